@@ -1,0 +1,1 @@
+"""Quantum-inspired kernel SVMs for biomedical data."""

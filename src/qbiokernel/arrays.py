@@ -1,0 +1,13 @@
+"""Names for the array types that the package passes around."""
+
+from typing import Any
+
+import numpy as np
+from numpy.typing import NDArray
+
+Floats = NDArray[np.floating[Any]]
+Complexes = NDArray[np.complexfloating[Any, Any]]
+Ints = NDArray[np.integer[Any]]
+Bools = NDArray[np.bool_]
+Strings = NDArray[np.str_]
+Array = NDArray[Any]
