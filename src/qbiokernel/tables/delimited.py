@@ -1,0 +1,147 @@
+"""Cutting the body of a text table into cells, a block at a time, in bounded memory."""
+
+from __future__ import annotations
+
+import io
+import re
+from collections.abc import Collection, Iterator, Sequence
+from typing import TextIO
+
+import polars as pl
+
+from qbiokernel.errors import InputError, LimitError
+from qbiokernel.tables.cells import MISSING_TEXT
+from qbiokernel.tables.layout import SPACES, Layout, Row, is_comment, split_rows
+
+LINE = "__line__"
+BLOCK_CHARACTERS = 1 << 22
+MAX_LINE_CHARACTERS = 1 << 22
+
+_BLANK_LINE = re.compile(r"\n[ \t]*\n")
+_SUMMARY = re.compile(r"(grand )?totals?:?|(sum|mean|average):?", re.IGNORECASE)
+
+
+def read_line(stream: TextIO, name: str) -> str:
+    """Read to the end of the line, unless that is unreasonably far."""
+    line = stream.readline(MAX_LINE_CHARACTERS)
+    if len(line) == MAX_LINE_CHARACTERS:
+        raise LimitError(
+            f"{name} has a line of over {MAX_LINE_CHARACTERS:,} characters: "
+            "put each row or sample on a line of its own"
+        )
+    return line
+
+
+def read_blocks(
+    stream: TextIO,
+    name: str,
+    layout: Layout,
+    columns: Sequence[str],
+    plain_numbers: Collection[str],
+    max_bytes: int,
+) -> Iterator[pl.DataFrame]:
+    """Yield `columns` and `LINE`. Cells are text, or floats in `plain_numbers` if all parse."""
+    for _ in layout.preamble:
+        read_line(stream, name)
+    line, size = len(layout.preamble) + 1, 0
+    block = _next_block(stream, name)
+    while block:
+        size += len(block)
+        if size > max_bytes:
+            raise LimitError(f"{name} holds over {max_bytes:,} bytes of text: split it into parts")
+        count = block.count("\n")
+        frame = _split_quickly(block, count, layout, columns, plain_numbers)
+        if frame is None:
+            yield split_carefully(io.StringIO(block), name, layout, line).select(*columns, LINE)
+        else:
+            yield frame.with_row_index(LINE, line)
+        last, block = block, _next_block(stream, name)
+        if not block:
+            _refuse_totals(last, name, layout, line)
+        line += count
+
+
+def _next_block(stream: TextIO, name: str) -> str:
+    block = stream.read(BLOCK_CHARACTERS) + read_line(stream, name)
+    if '"' in block and block.count('"') % 2:  # a quoted cell may run on over several lines
+        for _ in range(1000):
+            block += (line := read_line(stream, name))
+            if line.count('"') % 2:
+                break
+    return block if not block or block.endswith("\n") else block + "\n"
+
+
+def _split_quickly(
+    block: str, count: int, layout: Layout, columns: Sequence[str], plain_numbers: Collection[str]
+) -> pl.DataFrame | None:
+    """Split with polars, which wants one regular row on each line; else return None."""
+    separator = layout.separator
+    if separator == SPACES:
+        spaced = pl.Series([block.replace("\t", " ")]).str.replace_all("  +", " ")
+        block = spaced.str.replace_all("\n ", "\n", literal=True).item().lstrip(" ")
+    remark = any(c in block and (block[0] == c or f"\n{c}" in block) for c in "#`")
+    if remark or ('"' in block and separator != SPACES and f'{separator} "' in block):
+        return None
+
+    beyond = LINE  # one more column than the table has shows whether a row is too long
+    for floats in (plain_numbers, ()) if plain_numbers else ((),):
+        try:
+            scan = pl.scan_csv(
+                block.encode(),
+                has_header=False,
+                separator=separator,
+                schema={c: pl.Float64 if c in floats else pl.String for c in layout.columns}
+                | {beyond: pl.String},
+                null_values=list(MISSING_TEXT),
+                missing_columns="insert",
+                extra_columns="ignore",
+                truncate_ragged_lines=True,
+            )
+            frame = scan.select(*columns, beyond).collect()
+        except pl.exceptions.PolarsError:
+            continue
+        if frame.height != count or frame[beyond].count():
+            return None
+        # polars reads a blank line as a row of empty cells, which would be a gap.
+        may_be_blank = not layout.blank_is_gap and frame[columns[-1]].has_nulls()
+        return None if may_be_blank and _BLANK_LINE.search("\n" + block) else frame.drop(beyond)
+    return None
+
+
+def split_carefully(
+    lines: Iterator[str] | Sequence[str], name: str, layout: Layout, first_line: int
+) -> pl.DataFrame:
+    """Split with the csv module, which forgives loose quoting and knows each row's line."""
+    width = len(layout.columns)
+    kept: list[Row] = []
+    for row in split_rows(lines, layout.separator, first_line):
+        blank = len(row.cells) <= 1 and not row.filled
+        if is_comment(row, width) or (blank and not layout.blank_is_gap):
+            continue
+        if len(row.cells) > width and row.extent > width:
+            raise InputError(
+                f"{name}, line {row.line} has {row.extent} cells where the table has {width} "
+                f"columns ({row.cells[row.extent - 1]!r} is past the last): name every column, "
+                "and put quotes around a value that holds the separator"
+            )
+        if any(cell.count(layout.separator) >= width > 1 and "\n" in cell for cell in row.cells):
+            raise InputError(
+                f'{name}, line {row.line}: a quote (") opens a cell that runs on into the next '
+                "rows: close it or remove it"
+            )
+        kept.append(row)
+    cells = {
+        column: [row.cells[i] if i < len(row.cells) else None for row in kept]
+        for i, column in enumerate(layout.columns)
+    }
+    frame = pl.DataFrame(cells, schema=dict.fromkeys(layout.columns, pl.String))
+    return frame.with_columns(pl.Series(LINE, [row.line for row in kept], pl.UInt32))
+
+
+def _refuse_totals(block: str, name: str, layout: Layout, first_line: int) -> None:
+    above, _, last = block.rstrip(layout.separator + " \n").rpartition("\n")
+    cells = next(split_rows([last], layout.separator)).filled
+    word = cells[0] if cells else ""
+    if _SUMMARY.fullmatch(word) and word not in above:
+        line = first_line + above.count("\n") + 1
+        raise InputError(f"{name}, line {line}: {word!r} starts a summary, not data: delete it")

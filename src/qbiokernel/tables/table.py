@@ -1,0 +1,158 @@
+"""An open table: its columns are known, and any of them can be read as numbers or as text."""
+
+from __future__ import annotations
+
+from abc import ABC, abstractmethod
+from collections.abc import Iterator, Sequence
+from difflib import get_close_matches
+from functools import cached_property
+
+import polars as pl
+
+from qbiokernel.arrays import Floats
+from qbiokernel.errors import InputError, LimitError
+from qbiokernel.tables import cells
+from qbiokernel.tables.delimited import LINE
+from qbiokernel.tables.layout import matches
+
+MAX_CELLS = 400_000_000  # 3.2 GB of numbers: 24 hours of a time and a lead at 2,000 Hz
+
+
+class Table(ABC):
+    """A table whose first rows have been read. Made by `open_table`.
+
+    Attributes
+    ----------
+    name : str
+        What messages call the table.
+    columns : tuple of str
+        The columns' names; ``column_1``, ``column_2``... where the file gives none.
+    has_header : bool
+        Whether the file names its columns.
+    preamble : tuple of str
+        Every line above the first row of data, the header included.
+    units : dict
+        Each column's entry in a row of units below the header.
+    head : polars.DataFrame
+        The first rows, as text.
+    """
+
+    name: str
+    columns: tuple[str, ...]
+    has_header: bool = True
+    preamble: tuple[str, ...] = ()
+    units: dict[str, str]
+    head: pl.DataFrame
+    _decimal: str | None = None
+    _row_word = "row"
+
+    @abstractmethod
+    def _blocks(self, columns: Sequence[str], numbers: Sequence[str]) -> Iterator[pl.DataFrame]:
+        """Yield `columns` and `LINE`, with cells as the file has them."""
+
+    def find(self, name: str) -> str | None:
+        """Return the column called `name`, but for case, spacing and a unit in brackets."""
+        found = [column for column in self.columns if matches(column, name)]
+        if name in found and not any(column.startswith(f"{name} [") for column in found):
+            return name
+        if len(found) > 1:
+            raise InputError(f"{self.name} has {len(found)} columns called {name!r}: rename one")
+        return found[0] if found else None
+
+    def column(self, name: str) -> str:
+        """Return what `find` does, or raise an error that lists the columns."""
+        if (found := self.find(name)) is not None:
+            return found
+        if not self.has_header:
+            hint = f"add a header row, or use column_1 to column_{len(self.columns)}"
+        elif close := get_close_matches(name, self.columns, n=1):
+            hint = f"is it {close[0]!r}?"
+        else:
+            more = ", ..." if len(self.columns) > 12 else ""
+            hint = f"its columns are {', '.join(map(repr, self.columns[:12]))}{more}"
+        raise InputError(f"{self.name} has no column {name!r}: {hint}")
+
+    def where(self, line: int) -> str:
+        """Name a value of `LINE` for a message, as in ``data.csv, line 12``."""
+        return f"{self.name}, {self._row_word} {line}"
+
+    @cached_property
+    def numeric_columns(self) -> tuple[str, ...]:
+        """The columns whose first rows hold more numbers than words."""
+        return tuple(column.name for column in self.head if cells.mostly_numbers(column))
+
+    def numbers(self, *columns: str, gaps: bool = False) -> tuple[Floats, ...]:
+        """Return columns as arrays, with NaN for a missing value. See `read`."""
+        frame = self.read(numbers=columns, gaps=gaps)
+        return tuple(frame[column].to_numpy(writable=True) for column in columns)
+
+    def read(
+        self,
+        numbers: Sequence[str] = (),
+        texts: Sequence[str] = (),
+        *,
+        gaps: bool = False,
+        lines: bool = False,
+    ) -> pl.DataFrame:
+        """Read some columns of the whole table.
+
+        Parameters
+        ----------
+        numbers, texts : sequence of str
+            Columns to read as Float64 and as String, found as by `column`. A cell that is
+            neither a finite number nor a spelling of "missing" is an error.
+        gaps : bool
+            Keep a row whose cells in these columns are all missing, unless only such rows follow.
+        lines : bool
+            Add the column `LINE`, which holds each row's line in the file.
+
+        Returns
+        -------
+        polars.DataFrame
+            The columns under the names asked for, null where a value is missing.
+        """
+        real = {name: self.column(name) for name in (*numbers, *texts)}
+        marks = {name: self._decimal_mark(real[name]) for name in numbers}
+        as_text = {real[name] for name in texts}
+        plain = [real[n] for n in numbers if marks[n] != "," and real[n] not in as_text]
+        filled = pl.any_horizontal(pl.exclude(LINE).is_not_null())
+        parts, size = [], 0
+        for block in self._blocks(list(dict.fromkeys(real.values())), plain):
+            size += block.height * len(real)
+            check_size(self.name, size)
+            part = {n: self._to_numbers(block[real[n]], block[LINE], marks[n]) for n in numbers}
+            part |= {name: cells.to_texts(block[real[name]]) for name in texts}
+            parts.append(pl.DataFrame(part | ({LINE: block[LINE]} if lines else {})))
+        frame = pl.concat(parts) if parts else pl.DataFrame()
+        if parts and all(frame[name].has_nulls() for name in real):
+            kept = frame.select(filled).to_series()
+            frame = frame[: kept.arg_true()[-1] + 1] if gaps and kept.any() else frame.filter(kept)
+        if frame.is_empty():
+            raise InputError(f"{self.name} has no rows with a value for {', '.join(real)}")
+        return frame
+
+    def _to_numbers(self, column: pl.Series, lines: pl.Series, mark: str | None) -> pl.Series:
+        numbers, unreadable = cells.to_numbers(column, mark)
+        if unreadable.is_empty():
+            return numbers
+        value = str(column[unreadable[0]]).strip()
+        problem = "is not a finite number: correct it, or leave the cell empty"
+        if cells.is_number(value) and "," in value:
+            problem = "could have a decimal or a thousands comma: pass --decimal , or --decimal ."
+        place = f"{self.where(lines[unreadable[0]])}, column {column.name!r}"
+        raise InputError(f"{place}: {value[:40]!r} {problem}")
+
+    def _decimal_mark(self, column: str) -> str | None:
+        """Return the mark that the column's first rows prove, or failing that the table's."""
+        marks = cells.decimal_marks(self.head[column]) or self._table_marks
+        return self._decimal or (next(iter(marks)) if len(marks) == 1 else None)
+
+    @cached_property
+    def _table_marks(self) -> set[str]:
+        return {mark for c in self.numeric_columns for mark in cells.decimal_marks(self.head[c])}
+
+
+def check_size(name: str, size: int) -> None:
+    """Refuse to read more than `MAX_CELLS` cells."""
+    if size > MAX_CELLS:
+        raise LimitError(f"{name} has over {MAX_CELLS:,} cells to read: split it into parts")
