@@ -1,0 +1,138 @@
+"""Choosing the signal to analyse, by its name and then by how readable it is."""
+
+import re
+
+import numpy as np
+
+from qbiokernel.ecg import spans
+from qbiokernel.ecg.detection.beats import detect
+from qbiokernel.ecg.errors import LeadNeededError, NotAnEcgError
+from qbiokernel.ecg.filters import RATE_HZ
+from qbiokernel.ecg.pieces import prepare
+from qbiokernel.ecg.recording import Lead, Recording
+from qbiokernel.errors import InputError, LimitError
+
+LOWEST_RATE_HZ = 50
+HIGHEST_RATE_HZ = 20_000
+SHORTEST_S = 1
+LONGEST_DAYS = 31
+
+_PROBES, _PROBE_S = 8, 15
+_MOST_LEADS_TRIED = 16
+_GOOD_ENOUGH = 0.85  # the readable share at which the best-named lead is taken at once
+_CLEARLY_BETTER = 0.1
+
+_ECG = re.compile(r"e[ck]g|\blead\b")
+_LEAD_II = re.compile(r"\b(ml|d|lead)?ii\b")
+_STANDARD_LEAD = re.compile(r"(ml|d)?i{1,3}|av[rlf]|m?v[1-9xyz]?r?|mcl\d?|c[cms]\d")
+_OTHER_SIGNAL = re.compile(
+    r"\b(eeg|eog|emg|eda|gsr|ppg|bvp|pleth|pulse|resp|abp|art|pap|cvp|icp|n?i?bp|s[ap]o2|co2"
+    r"|hr|bpm|rr|ibi|heart ?rate|temp|acc|gyro|flow|thor|abdo?|snore|status|marker|event|trigger"
+    r"|annotation|label|quality)\d*\b"
+)
+_OTHER_UNITS = {"mmhg", "bpm", "%", "nu", "degc", "pm"}
+
+
+def choose_lead(recording: Recording, lead: str | int | None = None) -> Lead:
+    """Return the signal that `lead` names or numbers from 0, or else the best ECG lead.
+
+    Lead II comes first, then other signals named as ECG, in the file's order; failing those,
+    signals whose names say nothing. A later one wins only if clearly more of it is readable.
+    """
+    if not any(each.length for each in recording.leads):
+        raise InputError(f"{recording.source} holds no samples")
+    if lead is not None:
+        return _checked(_named(recording, lead), recording.source)
+    ranked = _ranked(recording)
+    if len(ranked) == 1:
+        return _checked(ranked[0], recording.source)
+    best, best_share = ranked[0], -1.0
+    for each in ranked[:_MOST_LEADS_TRIED]:
+        share = readable_share(_checked(each, recording.source))
+        if share > best_share + _CLEARLY_BETTER:
+            best, best_share = each, share
+        if best_share >= _GOOD_ENOUGH:
+            break
+    return best
+
+
+def readable_share(lead: Lead) -> float:
+    """Estimate the share of a lead in which beats can be found, from strips along its length."""
+    count = min(_PROBES, max(1, int(lead.duration_s // _PROBE_S)))
+    starts_s = ((np.arange(count) + 0.5) * lead.duration_s / count - _PROBE_S / 2).clip(0)
+    shares = []
+    for start_s in starts_s.astype(int).tolist():
+        signal, damaged = prepare(lead, start_s, start_s + _PROBE_S)
+        unreadable = detect(signal, damaged).unreadable
+        shares.append(1 - np.diff(unreadable).sum() / len(signal))
+    return float(np.mean(shares))
+
+
+def _ranked(recording: Recording) -> list[Lead]:
+    leads = [lead for lead in recording.leads if lead.fs >= LOWEST_RATE_HZ]
+    if not leads:
+        return [max(recording.leads, key=lambda lead: lead.fs)]
+    possible = [lead for lead in leads if not _is_other_signal(lead)]
+    if not possible:
+        raise _lead_needed(recording, "has no signal named as an ECG")
+    named = [lead for lead in possible if _is_named_ecg(lead)]
+    return sorted(named or possible, key=lambda lead: not _LEAD_II.search(_words(lead.name)))
+
+
+def _is_named_ecg(lead: Lead) -> bool:
+    words = _words(lead.name)
+    return bool(_ECG.search(words) or _STANDARD_LEAD.fullmatch(words.partition(" ")[0]))
+
+
+def _is_other_signal(lead: Lead) -> bool:
+    if lead.unit.lower() in _OTHER_UNITS and not _is_named_ecg(lead):
+        return True
+    # "EEG EKG1" is an ECG on an EEG amplifier, but "ECG HR" is a heart rate.
+    words = _words(lead.name)
+    return bool(_OTHER_SIGNAL.search(words.removeprefix("eeg") if _ECG.search(words) else words))
+
+
+def _words(name: str) -> str:
+    return " ".join(re.findall(r"[^\W_]+", name.casefold()))
+
+
+def _named(recording: Recording, wanted: str | int) -> Lead:
+    leads, text = recording.leads, str(wanted).strip()
+    if isinstance(wanted, str):
+        words = _words(text)
+        matches = [lead for lead in leads if lead.name == text]
+        matches = matches or [lead for lead in leads if _words(lead.name) == words]
+        if not matches and not text.lstrip("-").isdecimal():  # "V1" will do for "ECG V1"
+            matches = [lead for lead in leads if f" {words} " in f" {_words(lead.name)} "]
+        if len(matches) == 1:
+            return matches[0]
+        if matches:
+            raise _lead_needed(recording, f"has several signals that match {text!r}")
+    if text in map(str, range(len(leads))):
+        return leads[int(text)]
+    raise _lead_needed(recording, f"has no signal {text!r}")
+
+
+def _lead_needed(recording: Recording, problem: str) -> LeadNeededError:
+    names = [lead.name for lead in recording.leads]
+    listing = ", ".join(f"{index} ({name})" for index, name in enumerate(names))
+    return LeadNeededError(
+        f"{recording.source} {problem}: pass --lead with one of {listing}", names
+    )
+
+
+def _checked(lead: Lead, source: str) -> Lead:
+    if not lead.fs >= LOWEST_RATE_HZ:
+        raise NotAnEcgError(
+            f"{source} has {lead.fs:.3g} samples a second, where an ECG needs at least "
+            f"{LOWEST_RATE_HZ}: give the waveform, not a series of heart rates"
+        )
+    if lead.fs > HIGHEST_RATE_HZ:
+        raise LimitError(f"{source} is sampled at {lead.fs:g} Hz; the limit is {HIGHEST_RATE_HZ}")
+    if lead.duration_s < SHORTEST_S:
+        raise NotAnEcgError(f"{source} lasts {lead.duration_s:.2g} s, too short to hold two beats")
+    if lead.duration_s > LONGEST_DAYS * 86400:
+        raise LimitError(
+            f"{source} lasts {lead.duration_s / 86400:.0f} days; the limit is {LONGEST_DAYS}"
+        )
+    return lead
