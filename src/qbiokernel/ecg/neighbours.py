@@ -1,0 +1,92 @@
+"""Averages over a beat's neighbours: those near it in time, and those of the same shape."""
+
+import numba
+import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
+
+from qbiokernel.arrays import Bools, Floats
+from qbiokernel.ecg.waves import difference, differences
+
+_PRIOR_WEIGHT = 0.01  # of the overall mean, which takes over where no neighbour has any weight
+_FAMILY_BLOCK = 128
+_FAMILY_CANDIDATES = 384
+_OWN_WEIGHT = 0.3  # about that of the nearest relative
+
+
+def nearby_mean(values: Floats, weights: Floats, reach: float) -> Floats:
+    """Return for each beat a weighted mean of the *other* beats, fading by 1/e at `reach` beats."""
+    rows = np.ascontiguousarray(values.reshape(len(values), -1), np.float32)
+    weights = (weights + 1e-6).astype(np.float32)
+    # The weights ride along as one more column, which sums to the divisor.
+    weighted = np.column_stack([rows * weights[:, None], weights])
+    sums = np.tile(_PRIOR_WEIGHT * weighted.sum(axis=0) / weights.sum(), (len(rows), 1))
+    _add_fading_sums(weighted, np.float32(1 - 1 / reach), sums)
+    means: Floats = sums[:, :-1] / sums[:, -1:]
+    return means.reshape(values.shape)
+
+
+def nearby_quantile(values: Floats, chosen: Bools | None, reach: int, q: float = 0.5) -> Floats:
+    """Return for each beat a quantile of the `reach` chosen beats on each side of it.
+
+    All beats count if `chosen` is None or holds fewer than three.
+    """
+    everyone = np.arange(len(values))
+    places = everyone if chosen is None or chosen.sum() < 3 else everyone[chosen]
+    padded = np.pad(values[places].astype(np.float32), reach, "reflect")
+    ranked = np.sort(sliding_window_view(padded, 2 * reach + 1))
+    return np.interp(everyone, places, ranked[:, round(q * 2 * reach)])
+
+
+def family_mean(values: Floats, shapes: Floats, template: Floats) -> Floats:
+    """Return for each beat the mean of `values` (beats, columns) over the beats shaped like it.
+
+    An ectopic focus repeats its shape and noise does not, so this keeps the one and averages the
+    other away. Beats of one shape are equally far from `template`: sorted by that distance,
+    relatives lie close together, and the search takes linear time.
+    """
+    order = np.argsort(difference(shapes, template))
+    shapes, values = shapes[order], values[order].astype(np.float32)
+    means = np.empty_like(values)
+    for start in range(0, len(order), _FAMILY_BLOCK):
+        first = start - (_FAMILY_CANDIDATES - _FAMILY_BLOCK) // 2
+        first = max(0, min(first, len(order) - _FAMILY_CANDIDATES))
+        block, others = (
+            slice(start, start + _FAMILY_BLOCK),
+            slice(first, first + _FAMILY_CANDIDATES),
+        )
+        apart = differences(shapes[block], shapes[others])
+        np.fill_diagonal(apart[:, start - first :], 2)
+        apart *= -1 / (0.01 + 1.5 * np.abs(apart.min(axis=1, keepdims=True)))
+        kinship = np.exp(np.maximum(apart, -30, out=apart), out=apart)  # no slow subnormals
+        np.fill_diagonal(kinship[:, start - first :], _OWN_WEIGHT)
+        means[order[block]] = kinship @ values[others] / kinship.sum(axis=1, keepdims=True)
+    return means
+
+
+def preceding(values: Floats) -> Floats:
+    """Return the value of the beat before each; the first beat keeps its own."""
+    return np.concatenate([values[:1], values[:-1]])
+
+
+def following(values: Floats) -> Floats:
+    """Return the value of the beat after each; the last beat keeps its own."""
+    return np.concatenate([values[1:], values[-1:]])
+
+
+def step(values: Floats | float, at: float, softness: float) -> Floats:
+    """Return a logistic step from 0 to 1. Unlike a threshold, it cannot flip on a rounding."""
+    rising: Floats = 0.5 + 0.5 * np.tanh((values - at) / (2 * softness))
+    return rising
+
+
+@numba.njit(cache=True, nogil=True, fastmath=True)
+def _add_fading_sums(rows: Floats, fade: np.float32, sums: Floats) -> None:
+    # A recursion along the beats, once in each direction, which NumPy cannot vectorise.
+    count, columns = rows.shape
+    for backwards in range(2):
+        running = np.zeros(columns, np.float32)
+        for turn in range(count):
+            beat = count - 1 - turn if backwards else turn
+            for column in range(columns):
+                sums[beat, column] += running[column]
+                running[column] = fade * running[column] + rows[beat, column]
