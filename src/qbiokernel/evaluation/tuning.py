@@ -1,0 +1,98 @@
+"""A grid search over kernels and C, in which all values of C share each kernel's work."""
+
+from collections.abc import Iterable, Mapping, Sequence
+from dataclasses import dataclass
+from itertools import product
+from typing import Any
+
+import numpy as np
+from sklearn.base import clone
+from sklearn.model_selection import ParameterGrid
+
+from qbiokernel.arrays import Array, Floats, Ints
+from qbiokernel.evaluation.metrics import Metric, accuracy
+from qbiokernel.kernels.base import Kernel, as_rows
+from qbiokernel.svm.estimators import weigh_classes
+from qbiokernel.svm.training import Solver, train_classes
+from qbiokernel.threads import map_threads
+
+Fold = tuple[Ints, Ints]
+
+
+@dataclass(frozen=True)
+class Choice:
+    """The winner of a search, not yet fitted, with its mean score over the folds."""
+
+    kernel: Kernel
+    C: float
+    score: float
+
+
+def variants(kernel: Kernel, grid: Mapping[str, Sequence[Any]]) -> list[Kernel]:
+    """Return a copy of `kernel` for each point of a grid such as ``{"gamma": [0.1, 1]}``."""
+    return [clone(kernel).set_params(**params) for params in ParameterGrid(dict(grid))]
+
+
+def scores_for_costs(
+    kernel: Kernel,
+    costs: Sequence[float],
+    X: Floats,
+    y: Array,
+    X_test: Floats,
+    *,
+    class_weight: Any = None,
+    solver: Solver = Solver(),  # noqa: B008 (it is frozen)
+) -> tuple[Array, list[Floats]]:
+    """Train on `X` with each C, and return the classes and each model's scores for `X_test`.
+
+    The scores are those of `KernelSVC`, but the rows are encoded once, a costly kernel's values
+    are cached across fits, and each fit starts from the last. Give `costs` in rising order.
+    """
+    classes, codes, weights = weigh_classes(y, class_weight, np.ones(len(y)))
+    fitted = clone(kernel).fit(X, y)
+    points, test_points = fitted.embed(as_rows(X)), fitted.embed(as_rows(X_test))
+    path = train_classes(solver, solver.prepare(points), codes, weights, costs)
+    return classes, [step.decision.on(points[step.support])(test_points) for step in path]
+
+
+def cross_validate(
+    kernels: Sequence[Kernel],
+    costs: Sequence[float],
+    X: Floats,
+    y: Array,
+    folds: Iterable[Fold],
+    *,
+    metric: Metric = accuracy,
+    class_weight: Any = None,
+) -> Floats:
+    """Return `metric` for every candidate, of shape (kernels, costs, folds).
+
+    A kernel learns its scales and its reference from each fold's training rows alone.
+    """
+
+    def score(task: tuple[Kernel, Fold]) -> list[float]:
+        kernel, (train, test) = task
+        classes, path = scores_for_costs(
+            kernel, costs, X[train], y[train], X[test], class_weight=class_weight
+        )
+        return [metric(y[test], classes, scores) for scores in path]
+
+    results = list(map_threads(score, list(product(kernels, folds))))
+    return np.reshape(results, (len(kernels), -1, len(costs))).transpose(0, 2, 1)
+
+
+def tune(
+    kernels: Sequence[Kernel],
+    costs: Sequence[float],
+    X: Floats,
+    y: Array,
+    folds: Iterable[Fold],
+    *,
+    metric: Metric = accuracy,
+    class_weight: Any = None,
+) -> Choice:
+    """Return the kernel and C with the best mean `metric`. The first wins a tie."""
+    table = cross_validate(kernels, costs, X, y, folds, metric=metric, class_weight=class_weight)
+    means = np.ma.masked_invalid(table).mean(axis=2).filled(-np.inf)
+    kernel, cost = np.unravel_index(means.argmax(), means.shape)
+    return Choice(kernels[kernel], costs[cost], float(means[kernel, cost]))

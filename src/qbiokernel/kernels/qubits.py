@@ -1,0 +1,114 @@
+"""Encodings of any features: one on each qubit, or one on each amplitude."""
+
+from dataclasses import dataclass
+from typing import Self
+
+import numpy as np
+from numpy.typing import ArrayLike
+
+from qbiokernel.arrays import Array, Complexes, Floats
+from qbiokernel.errors import InputError
+from qbiokernel.kernels.base import Encoding, check_columns, check_number
+from qbiokernel.kernels.explicit import tensor_product
+from qbiokernel.kernels.states import States, check_dense_size
+
+
+@dataclass
+class QubitEncoding(Encoding):
+    """Each standardised feature x sets one qubit to RZ(t) RY(π/2 + t)|0⟩, with t = sx.
+
+    t is clipped to ±π/2, the poles of the Bloch sphere, so that distant values never wrap round
+    to meet. The mean and standard deviation of each feature come from `fit`.
+
+    Parameters
+    ----------
+    scale : float or array of shape (d,), default 0.5
+        s, in radians for each standard deviation. A larger one makes a narrower kernel.
+    """
+
+    scale: ArrayLike = 0.5
+
+    def __post_init__(self) -> None:
+        for value in np.ravel(self.scale).tolist():
+            check_number("scale", value, zero=np.ndim(self.scale) > 0)
+
+    def learn(self, X: Floats, y: Array | None) -> None:
+        if np.ndim(self.scale) > 0 and np.shape(self.scale) != X.shape[1:]:
+            raise InputError(f"scale has shape {np.shape(self.scale)} for {X.shape[1]} features")
+        self.mean_ = X.mean(axis=0)
+        self.std_ = np.where(np.ptp(X, axis=0) > 0, X.std(axis=0), 1.0)
+
+    def angles(self, X: Floats) -> Floats:
+        """Return each qubit's t, of shape (n, d)."""
+        check_columns(X, len(self.learnt("mean_")))
+        turns: Floats = np.asarray(self.scale) * (X - self.mean_) / self.std_
+        return turns.clip(-np.pi / 2, np.pi / 2)
+
+    def qubits(self, X: Floats) -> Complexes:
+        """Return each qubit's two amplitudes, of shape (n, d, 2)."""
+        t = self.angles(X)
+        half_polar, phase = (np.pi / 2 + t) / 2, np.exp(0.5j * t)
+        return np.stack([np.cos(half_polar) / phase, np.sin(half_polar) * phase], axis=-1)
+
+    def states(self, X: Floats) -> Complexes:
+        check_dense_size(len(X), 2 ** X.shape[1])
+        return tensor_product(self.qubits(X))
+
+    def embed(self, X: Floats, *, normalize: bool = True) -> "QubitStates":
+        return QubitStates.from_qubits(self.qubits(X))
+
+
+@dataclass
+class QubitStates(States):
+    """Unentangled states, whose overlap is a product of one small term for each qubit.
+
+    A qubit is written e^{iθ}(a, b) with a real, which saves a quarter of the arithmetic.
+    `terms`, of shape (n, qubits + 1, 3), holds (a, Re b, Im b) for each, after a first entry
+    that carries the product of the phases as (0, cos Σθ, sin Σθ).
+    """
+
+    terms: Floats
+    per_row = ("terms",)
+
+    @classmethod
+    def from_qubits(cls, qubits: Complexes) -> Self:
+        """Take unit vectors of shape (n, qubits, 2)."""
+        a = np.abs(qubits[..., 0])
+        phases = np.divide(qubits[..., 0], a, out=np.ones(a.shape, complex), where=a > 0)
+        b = np.column_stack([phases.prod(axis=1), qubits[..., 1] * phases.conj()])
+        return cls(np.stack([np.pad(a, ((0, 0), (1, 0))), b.real, b.imag], axis=-1))
+
+    def overlap(self, other: Self) -> Array:
+        return self._mix(other, 1, 0, 0) + 1j * self._mix(other, 0, 1, 0)
+
+    @property
+    def pair_cost(self) -> int:
+        return 9 * int(self.terms.shape[1])
+
+    def real_overlap(self, other: Self) -> Floats:
+        return self._mix(other, 1, 0, 0)
+
+    def fidelity(self, other: Self) -> Floats:
+        return self._mix(other, 0, 0, 1)
+
+    def _mix(self, other: Self, real: float, imaginary: float, square: float) -> Floats:
+        from qbiokernel.kernels.loops import multiply_qubits
+
+        out = np.empty((len(self), len(other)))
+        left, right = map(np.ascontiguousarray, (self.terms, other.terms.transpose(1, 2, 0)))
+        multiply_qubits(left, right, float(real), float(imaginary), float(square), out)
+        return out
+
+
+@dataclass
+class AmplitudeEncoding(Encoding):
+    """The features are the amplitudes of one state, x / ‖x‖, on ⌈log₂ d⌉ qubits.
+
+    A row of zeros has no direction, and becomes the even superposition.
+    """
+
+    def states(self, X: Floats) -> Floats:
+        largest = np.abs(X).max(axis=1, keepdims=True)  # dividing first keeps the squares in range
+        rows = np.divide(X, largest, out=np.ones_like(X), where=largest > 0)
+        states: Floats = rows / np.linalg.norm(rows, axis=1, keepdims=True)
+        return states

@@ -1,0 +1,1 @@
+"""Support vector machines that never hold an n × n matrix."""
