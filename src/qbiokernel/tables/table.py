@@ -111,25 +111,32 @@ class Table(ABC):
         polars.DataFrame
             The columns under the names asked for, null where a value is missing.
         """
+        names = [*numbers, *texts]
+        parts, size = [], 0
+        for part in self.stream(numbers, texts):
+            size += part.height * len(names)
+            check_size(self.name, size)
+            parts.append(part if lines else part.drop(LINE))
+        frame = pl.concat(parts) if parts else pl.DataFrame()
+        if parts and all(frame[name].has_nulls() for name in names):
+            kept = frame.select(pl.any_horizontal(pl.exclude(LINE).is_not_null())).to_series()
+            frame = frame[: kept.arg_true()[-1] + 1] if gaps and kept.any() else frame.filter(kept)
+        if frame.is_empty():
+            raise InputError(f"{self.name} has no rows with a value for {', '.join(names)}")
+        return frame
+
+    def stream(
+        self, numbers: Sequence[str] = (), texts: Sequence[str] = ()
+    ) -> Iterator[pl.DataFrame]:
+        """Yield what `read` returns, a block at a time, with `LINE` and with every empty row."""
         real = {name: self.column(name) for name in (*numbers, *texts)}
         marks = {name: self._decimal_mark(real[name]) for name in numbers}
         as_text = {real[name] for name in texts}
         plain = [real[n] for n in numbers if marks[n] != "," and real[n] not in as_text]
-        filled = pl.any_horizontal(pl.exclude(LINE).is_not_null())
-        parts, size = [], 0
         for block in self._blocks(list(dict.fromkeys(real.values())), plain):
-            size += block.height * len(real)
-            check_size(self.name, size)
             part = {n: self._to_numbers(block[real[n]], block[LINE], marks[n]) for n in numbers}
             part |= {name: cells.to_texts(block[real[name]]) for name in texts}
-            parts.append(pl.DataFrame(part | ({LINE: block[LINE]} if lines else {})))
-        frame = pl.concat(parts) if parts else pl.DataFrame()
-        if parts and all(frame[name].has_nulls() for name in real):
-            kept = frame.select(filled).to_series()
-            frame = frame[: kept.arg_true()[-1] + 1] if gaps and kept.any() else frame.filter(kept)
-        if frame.is_empty():
-            raise InputError(f"{self.name} has no rows with a value for {', '.join(real)}")
-        return frame
+            yield pl.DataFrame(part | {LINE: block[LINE]})
 
     def _to_numbers(self, column: pl.Series, lines: pl.Series, mark: str | None) -> pl.Series:
         numbers, unreadable = cells.to_numbers(column, mark)
