@@ -6,7 +6,8 @@ import json
 import math
 import zipfile
 import zlib
-from collections.abc import Mapping
+from collections.abc import Iterator, Mapping
+from contextlib import contextmanager
 from importlib import import_module
 from typing import Any
 
@@ -66,12 +67,19 @@ def write(path: PathLike, kind: str, content: Mapping[str, Any]) -> None:
 
 def read(path: PathLike, kind: str) -> dict[str, Any]:
     """Return the content of a file that `write` made, which must be of the given `kind`."""
+    with reading(path, kind) as content:
+        return content
+
+
+@contextmanager
+def reading(path: PathLike, kind: str) -> Iterator[dict[str, Any]]:
+    """Yield what `read` returns. If the block trips over it, the file is reported as damaged."""
     try:
         with zipfile.ZipFile(path) as archive:
             manifest = _read_manifest(archive, path)
             if manifest["kind"] != kind:
                 raise InputError(f"{path} is a {manifest['kind']} file, not a {kind} file")
-            return dict(_decode(manifest["content"], archive, set()))
+            yield dict(_decode(manifest["content"], archive, set()))
     except OSError as error:
         raise InputError(f"cannot read {path}: {error.strerror or error}") from error
     except QbiokernelError:

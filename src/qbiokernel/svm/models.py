@@ -11,7 +11,7 @@ from qbiokernel import storage
 from qbiokernel.arrays import Array, Floats, Ints
 from qbiokernel.errors import InputError, NotFittedError
 from qbiokernel.kernels.base import Kernel, as_rows
-from qbiokernel.kernels.points import Expansion
+from qbiokernel.kernels.points import Expansion, Points
 from qbiokernel.outputs import PathLike
 from qbiokernel.svm.decision import Decision, log_probabilities, winners
 from qbiokernel.svm.precomputed import PrecomputedKernel
@@ -44,6 +44,10 @@ class Model(storage.Stored):
         parts = map_threads(lambda i: scores(self.kernel_.embed(rows[i])), slices(len(rows), size))
         return np.concatenate(list(parts))
 
+    def score_points(self, points: Points) -> Floats:
+        """Return `decision_function` for embedded rows, which models of one kernel can share."""
+        return self._evaluator[0](points)
+
     @cached_property
     def _evaluator(self) -> tuple[Expansion, int]:
         """The function from points to scores, and how many rows to give it at a time."""
@@ -71,13 +75,20 @@ class Classifier(Model):
 
     def predict_log_proba(self, X: ArrayLike) -> Floats:
         """Return the log of `predict_proba`."""
-        if self.temperature_ is None:
-            raise InputError("this model has no probabilities: fit it with probability=True")
-        return log_probabilities(self.decision_function(X), self.temperature_)
+        return self._log_probabilities(self.decision_function(X))
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Return the probabilities of `classes_`, of shape (n, classes)."""
-        return np.exp(self.predict_log_proba(X))
+        return self.probabilities(self.decision_function(X))
+
+    def probabilities(self, scores: Floats) -> Floats:
+        """Return `predict_proba`, given the result of `decision_function`."""
+        return np.exp(self._log_probabilities(scores))
+
+    def _log_probabilities(self, scores: Floats) -> Floats:
+        if self.temperature_ is None:
+            raise InputError("this model has no probabilities: fit it with probability=True")
+        return log_probabilities(scores, self.temperature_)
 
 
 @dataclass(frozen=True, eq=False)
