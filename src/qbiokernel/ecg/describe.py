@@ -4,7 +4,7 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qbiokernel.arrays import Floats, Ints
+from qbiokernel.arrays import Bools, Floats, Ints
 from qbiokernel.ecg import spans
 from qbiokernel.ecg.features import BeatFeatures, describe_beats
 from qbiokernel.ecg.leads import choose_lead
@@ -17,19 +17,22 @@ class Description:
     """The beats of a lead at its own rate, their features, and its unreadable spans."""
 
     samples: Ints
+    doubtful: Bools
     features: BeatFeatures
     unreadable_s: Floats
 
 
 def describe_lead(lead: Lead, beats: Ints | None = None) -> Description:
     """Measure the ascending `beats` given, or else those detected, one piece at a time."""
-    samples, features, unreadable_s = [], [], []
+    samples, doubtful, features, unreadable_s = [], [], [], []
     for piece in pieces(lead, beats):
         samples.append(piece.samples[piece.own])
+        doubtful.append(piece.doubtful[piece.own])
         features.append(describe_beats(piece.signal, piece.beats, piece.after_gap).take(piece.own))
         unreadable_s.append(piece.unreadable_s)
     return Description(
         np.concatenate(samples),
+        np.concatenate(doubtful),
         BeatFeatures.concatenate(features),
         spans.merged(np.vstack(unreadable_s)),
     )

@@ -4,10 +4,8 @@ import re
 
 import numpy as np
 
-from qbiokernel.ecg import spans
 from qbiokernel.ecg.detection.beats import detect
 from qbiokernel.ecg.errors import LeadNeededError, NotAnEcgError
-from qbiokernel.ecg.filters import RATE_HZ
 from qbiokernel.ecg.pieces import prepare
 from qbiokernel.ecg.recording import Lead, Recording
 from qbiokernel.errors import InputError, LimitError

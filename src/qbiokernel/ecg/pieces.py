@@ -34,6 +34,8 @@ class Piece:
         The same beats at the file's own rate, counted from the start of the recording.
     after_gap : ndarray of shape (beats,)
         Whether the interval before a beat is unknown.
+    doubtful : ndarray of shape (beats,)
+        Whether a beat lies in signal too poor to call it ectopic.
     own : ndarray of shape (beats,)
         Whether a beat belongs to this piece. The others are context, and belong to a neighbour.
     unreadable_s : ndarray of shape (spans, 2)
@@ -44,6 +46,7 @@ class Piece:
     beats: Ints
     samples: Ints
     after_gap: Bools
+    doubtful: Bools
     own: Bools
     unreadable_s: Floats
 
@@ -64,19 +67,19 @@ def piece(lead: Lead, start_s: int, stop_s: int, given: Ints | None = None) -> P
     step = lead.fs / RATE_HZ
     if given is None:
         detection = detect(signal, unreadable)
-        tips, unreadable = detection.tips, detection.unreadable
+        tips, doubtful, unreadable = detection.tips, detection.doubtful, detection.unreadable
         samples = np.rint((tips + first_s * RATE_HZ) * step).astype(np.int64)
         samples = samples.clip(max=lead.length - 1)
     else:
         samples = given[
             slice(*np.searchsorted(given, lead.fs * np.array([first_s, stop_s + CONTEXT_S])))
         ]
-        tips = samples / step - first_s * RATE_HZ
+        tips, doubtful = samples / step - first_s * RATE_HZ, np.zeros(len(samples), bool)
     beats = np.rint(tips).astype(np.int64).clip(0, len(signal) - 1)
     own = (samples >= start_s * lead.fs) & (samples < stop_s * lead.fs)
     unreadable_s = (first_s + unreadable / RATE_HZ).clip(start_s, min(stop_s, lead.duration_s))
     after_gap = spans.interrupted(unreadable, beats)
-    return Piece(signal, beats, samples, after_gap, own, spans.merged(unreadable_s))
+    return Piece(signal, beats, samples, after_gap, doubtful, own, spans.merged(unreadable_s))
 
 
 def prepare(lead: Lead, start_s: int, stop_s: int) -> tuple[Floats, Ints]:

@@ -4,12 +4,12 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qbiokernel.arrays import Floats, Ints
+from qbiokernel.arrays import Bools, Floats, Ints
 from qbiokernel.ecg import spans
 from qbiokernel.ecg.detection.candidates import STEP, find_candidates, running_median, windows
 from qbiokernel.ecg.detection.context import strongest
 from qbiokernel.ecg.detection.network import Judges, shipped_judges
-from qbiokernel.ecg.detection.noise import doubtful_spans, empty_spans
+from qbiokernel.ecg.detection.noise import doubtful_beats, empty_spans, noisy_spans
 from qbiokernel.ecg.filters import RATE_HZ
 
 _SHORTEST_READABLE_S = 3.0  # between two noisy spans
@@ -22,30 +22,28 @@ _OTHER_SIDE = 2.0  # how much larger a beat's other deflection must be to be tak
 class Detection:
     """Beats and unreadable spans, in samples at `RATE_HZ`.
 
-    `tips` are the beats' main deflections, to a fraction of a sample.
+    `tips` are the beats' main deflections, to a fraction of a sample. A `doubtful` beat lies
+    in signal too poor to call it ectopic.
     """
 
     tips: Floats
+    doubtful: Bools
     unreadable: Ints
 
 
 def detect(signal: Floats, damaged: Ints, judges: Judges | None = None) -> Detection:
     """Find the beats of a finite signal at `RATE_HZ`, outside its `damaged` spans."""
     found = find_candidates(signal, spans.as_mask(damaged, len(signal)) if len(damaged) else None)
-    chosen, odds = (judges or shipped_judges())(found)
-    peaks = found.peaks[chosen]
+    first_odds, odds = (judges or shipped_judges())(found)
+    peaks = found.peaks
     beats = strongest(peaks, odds)
-    counted = beats | (odds < 0)  # the second peak of a wide QRS is no cause for doubt
-    noisy = np.vstack(
-        [
-            doubtful_spans(peaks[counted], odds[counted]),
-            empty_spans(found, peaks[beats], damaged // STEP),
-        ]
-    )
+    empty = empty_spans(found, peaks[beats], damaged // STEP)
+    noisy = np.vstack([noisy_spans(peaks, odds, beats), empty])
     noisy = spans.merged(STEP * noisy, within=_SHORTEST_READABLE_S * RATE_HZ)
     unreadable = spans.merged(np.vstack([damaged, noisy]).clip(0, len(signal)))
     tips = _tips(found.smooth, STEP * peaks[beats])
-    return Detection(tips[~spans.inside(unreadable, np.rint(tips))], unreadable)
+    kept = ~spans.inside(unreadable, np.rint(tips))
+    return Detection(tips[kept], doubtful_beats(peaks, first_odds, odds, beats)[kept], unreadable)
 
 
 def _tips(smooth: Floats, centres: Ints) -> Floats:

@@ -32,6 +32,15 @@ def doubt(odds: Floats) -> Floats:
     return 0.5 - 0.5 * np.tanh(np.abs(odds) / 2)
 
 
+def nearby_sum(peaks: Ints, values: Floats, reach_s: float) -> Floats:
+    """Return the sum of the values of the peaks within `reach_s` of each."""
+    totals = np.concatenate([[0], np.cumsum(values, dtype=float)])
+    first, stop = (
+        np.searchsorted(peaks, peaks + way * int(reach_s * SEARCH_HZ)) for way in (-1, 1)
+    )
+    return np.asarray(totals[stop] - totals[first])
+
+
 def context(found: Candidates, chosen: Ints, odds: Floats) -> Floats:
     """Describe the `chosen` bumps, given a first opinion of each as log `odds`."""
     peaks, heights = found.peaks[chosen], np.log(found.heights[chosen])
@@ -59,13 +68,7 @@ def context(found: Candidates, chosen: Ints, odds: Floats) -> Floats:
     spanned = np.logaddexp(distances[:, 0], distances[:, 2])
 
     likeness = np.where(exists, _likeness(found, peaks, others), 0)
-    doubts = np.concatenate([[0], np.cumsum(doubt(odds), dtype=float)])
-    clutter = [
-        doubts[np.searchsorted(times_s, times_s + reach_s)]
-        - doubts[np.searchsorted(times_s, times_s - reach_s)]
-        - doubt(odds)
-        for reach_s in (1, 5)
-    ]
+    clutter = [nearby_sum(peaks, doubt(odds), reach_s) - doubt(odds) for reach_s in (1, 5)]
     return np.column_stack(
         [
             odds.clip(-12, 12) / 4,

@@ -7,7 +7,7 @@ from pathlib import Path
 import numpy as np
 
 from qbiokernel import storage
-from qbiokernel.arrays import Floats, Ints
+from qbiokernel.arrays import Floats
 from qbiokernel.ecg.detection.candidates import Candidates, appearance
 from qbiokernel.ecg.detection.context import context
 from qbiokernel.outputs import PathLike
@@ -40,16 +40,16 @@ class Judges:
     by_appearance: Network
     by_context: Network
 
-    def __call__(self, found: Candidates) -> tuple[Ints, Floats]:
-        """Return which bumps got a second look, and the log odds that each of them is a beat."""
-        odds = self.by_appearance(appearance(found))
-        chosen = np.flatnonzero(odds > HOPELESS)
-        if not chosen.size:
-            return chosen, odds[chosen]
-        return chosen, self.by_context(context(found, chosen, odds[chosen]))
+    def __call__(self, found: Candidates) -> tuple[Floats, Floats]:
+        """Return the log odds that each bump is a beat: at first sight, and in its context."""
+        first = self.by_appearance(appearance(found))
+        final = first.copy()
+        if (chosen := np.flatnonzero(first > HOPELESS)).size:
+            final[chosen] = self.by_context(context(found, chosen, first[chosen]))
+        return first, final
 
 
-def save_judges(judges: Judges, path: PathLike, about: dict[str, object]) -> None:
+def save_judges(judges: Judges, path: PathLike, about: dict[str, list[str]]) -> None:
     """Write both networks, with a note `about` their training."""
     layers = {name: list(network.layers) for name, network in vars(judges).items()}
     storage.write(path, _KIND, {"layers": layers, "about": about})

@@ -1,17 +1,24 @@
 """Reading a recording, whatever its format. Each format's library is imported on first use."""
 
 import os
+from collections.abc import Iterable
+from contextlib import suppress
 from pathlib import Path
+from typing import Any
 
 from qbiokernel.ecg.recording import Recording, settle_rate
 from qbiokernel.errors import InputError
 from qbiokernel.outputs import PathLike
 
+SUFFIXES = (".hea", ".edf", ".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz")
+
 _EDF_MAGIC = b"0       "
-_WFDB_SIGNAL_SUFFIXES = (".dat", ".mat")
+_WFDB_SUFFIXES = (".dat", ".mat", ".xyz", ".atr")
 
 
-def read_recording(path: PathLike, fs: float | None = None, name: str | None = None) -> Recording:
+def read_recording(
+    path: PathLike, fs: float | None = None, name: str | None = None, **table_options: Any
+) -> Recording:
     """Open a WFDB record, an EDF file or a text export.
 
     Parameters
@@ -22,6 +29,8 @@ def read_recording(path: PathLike, fs: float | None = None, name: str | None = N
         The sampling rate in Hz, for a file that does not state it.
     name : str, optional
         What to call the recording in results and messages, if not its path.
+    **table_options
+        `decimal`, `sheet` and `max_bytes`, as `qbiokernel.tables.open_table` takes them.
     """
     source, file = name or os.fspath(path), Path(path)
     if header := _wfdb_header(file):
@@ -36,18 +45,44 @@ def read_recording(path: PathLike, fs: float | None = None, name: str | None = N
         recording = read_edf(file, source)
     else:
         from qbiokernel.ecg.formats.text import read_text
+        from qbiokernel.tables import open_table
 
-        return read_text(file, source, fs)
+        return read_text(open_table(file, source, **table_options), fs)
     if recording.leads:
         rates = [lead.fs for lead in recording.leads]
         settle_rate(source, min(rates, key=lambda rate: abs(rate - (fs or 0))), fs)
     return recording
 
 
+def distinct_recordings(paths: Iterable[str]) -> dict[str, list[Path]]:
+    """Return one of the `paths` for each recording, with all the files that it consists of.
+
+    A WFDB record counts once, however many of its headers, segments and signal files are named.
+    """
+    files = {path: _files_of(Path(path).absolute()) for path in paths}
+    taken = {part for parts in files.values() for part in parts[1:] if part != parts[0]}
+    distinct = {}
+    for path, parts in files.items():
+        if parts[0] not in taken:
+            taken.add(parts[0])
+            distinct[path] = parts
+    return distinct
+
+
+def _files_of(path: Path) -> list[Path]:
+    if not (header := _wfdb_header(path)):
+        return [path]
+    from qbiokernel.ecg.formats.wfdb_record import named_files
+
+    with suppress(InputError):  # reading the record will say what is wrong
+        return [header, *named_files(header)]
+    return [header]
+
+
 def _wfdb_header(file: Path) -> Path | None:
     if file.suffix == ".hea":
         header = file
-    elif file.suffix.lower() in _WFDB_SIGNAL_SUFFIXES:
+    elif file.suffix.lower() in _WFDB_SUFFIXES:
         header = file.with_suffix(".hea")
     else:
         header = Path(f"{file}.hea")

@@ -92,7 +92,7 @@ def _with_gaps(lead: Lead, onsets_s: Floats) -> Lead:
 
 def _start(edf: edfio.Edf) -> datetime | time | None:
     start: datetime | time | None = None
-    with suppress(ValueError):  # anonymising blanks the date, and sometimes the time
+    with suppress(ValueError):  # anonymising blanks the date, and may set the time to midnight
         start = edf.starttime
         start = edf.startdatetime
-    return start
+    return None if start == time(0) else start

@@ -24,19 +24,12 @@ def read_wfdb(path: Path, source: str) -> Recording:
     """Read the record whose header is at `path`. Only files in the header's folder are opened."""
     path = path.absolute()  # wfdb takes a relative name such as "s3://a" for an address
     with wfdb_errors(source):
-        header = _read_header(path)
-        segments = [header]
-        if isinstance(header, wfdb.MultiSegmentHeader):
-            names = [segment.name for segment in header.segments if segment.name != NO_FILE]
-            segments = [_read_header(_beside(path, f"{name}.hea")) for name in names]
-        for segment in segments:
-            for signal in segment.signals:
-                if signal.file_name != NO_FILE:
-                    _beside(path, signal.file_name)
+        header, segments, _ = _survey(path)
         # The first segment, a layout or not, lists every signal of the record.
         signals = segments[0].signals if segments else ()
         frames = header.n_frames
-        if not frames and signals:  # a header may leave the length to the signal file
+        if not frames and any(signal.file_name != NO_FILE for signal in signals):
+            # A header may leave the length to the signal file.
             frames = wfdb.read_record(path, layout="expanded", channels=[0]).metadata.n_frames
     leads = []
     for index, signal in enumerate(signals):
@@ -44,8 +37,14 @@ def read_wfdb(path: Path, source: str) -> Recording:
         name = (signal.name or "").strip() or f"signal {index}"
         reader = _Channel(path, source, index, per_frame)
         fs = float(header.fs * per_frame)
-        leads.append(Lead(name, signal.units or "", fs, frames * per_frame, reader))
+        leads.append(Lead(name, signal.units or "", fs, (frames or 0) * per_frame, reader))
     return Recording(source, tuple(leads), _start(header))
+
+
+def named_files(path: Path) -> list[Path]:
+    """Return the segment headers and the signal files of the record whose header is at `path`."""
+    with wfdb_errors(str(path)):
+        return _survey(path.absolute())[2]
 
 
 @contextmanager
@@ -81,6 +80,19 @@ class _Channel:
             )
         values: Floats = record.signals.values[0]
         return values[skipped : skipped + stop - start]
+
+
+def _survey(path: Path) -> tuple[Any, list[Any], list[Path]]:
+    """Return a record's header, those of its segments, and the files that they name."""
+    header = _read_header(path)
+    segments, files = [header], []
+    if isinstance(header, wfdb.MultiSegmentHeader):
+        names = [segment.name for segment in header.segments if segment.name != NO_FILE]
+        files = [_beside(path, f"{name}.hea") for name in names]
+        segments = [_read_header(file) for file in files]
+    names = [signal.file_name for segment in segments for signal in segment.signals]
+    files += [_beside(path, name) for name in dict.fromkeys(names) if name != NO_FILE]
+    return header, segments, files
 
 
 def _read_header(path: Path) -> Any:
