@@ -65,7 +65,7 @@ class AlignedKernel(Kernel):
             raise InputError("AlignedKernel needs labels to train its scales")
         kernel = copy.deepcopy(self.kernel)
         start = np.broadcast_to(kernel.get_params()["encoding__scale"], X.shape[1])
-        drawn = _draw(y, self.max_rows, self.seed)
+        drawn = draw_rows(y, self.max_rows, self.seed)
 
         def gram_at(log_factors: Floats) -> Floats:
             return kernel.set_params(encoding__scale=start * np.exp(log_factors))(X[drawn])
@@ -92,8 +92,9 @@ class AlignedKernel(Kernel):
         return trained.embed(X)
 
 
-def _draw(y: Array, count: int, seed: int) -> Ints:
-    """Return about `count` rows in the classes' proportions, with two at least from each."""
+def draw_rows(y: Array, count: int, seed: int, *, least: int = 2) -> Ints:
+    """Draw about `count` rows in the classes' proportions, but `least` of a rare class."""
     rng = np.random.default_rng(seed)
     members = [rng.permutation(np.flatnonzero(y == label)) for label in np.unique(y)]
-    return np.concatenate([rows[: max(2, len(rows) * count // len(y))] for rows in members])
+    drawn = [rows[: max(least, len(rows) * count // len(y))] for rows in members]
+    return np.sort(np.concatenate(drawn))

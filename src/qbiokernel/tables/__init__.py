@@ -1,9 +1,18 @@
 """The one reader of tables, as people, Windows and spreadsheets save them."""
 
-from qbiokernel.tables.cells import fold
+from qbiokernel.tables.cells import fold, mostly_numbers
 from qbiokernel.tables.delimited import LINE
 from qbiokernel.tables.formats import MAX_BYTES, SUFFIXES
 from qbiokernel.tables.opening import open_table
 from qbiokernel.tables.table import MAX_CELLS, Table
 
-__all__ = ["LINE", "MAX_BYTES", "MAX_CELLS", "SUFFIXES", "Table", "fold", "open_table"]
+__all__ = [
+    "LINE",
+    "MAX_BYTES",
+    "MAX_CELLS",
+    "SUFFIXES",
+    "Table",
+    "fold",
+    "mostly_numbers",
+    "open_table",
+]
