@@ -120,9 +120,13 @@ class BeatFeatures:
             np.concatenate([np.empty(0, bool), *(p.irregular for p in parts)]),
         )
 
+    def columns(self, names: Sequence[str]) -> Floats:
+        """Return the named features, of shape (beats, len(names))."""
+        return self.values[:, [NAMES.index(name) for name in names]].astype(np.float64)
+
     def rows(self, names: Sequence[str]) -> Floats:
-        """Return the named features as a kernel takes them, of shape (beats, len(names))."""
-        rows = self.values[:, [NAMES.index(name) for name in names]].astype(np.float64)
+        """Return the named features as a kernel takes them, with their knees applied."""
+        rows = self.columns(names)
         for name, column in zip(names, rows.T, strict=True):
             if knee := FEATURES[name].knee:
                 column[:] = np.arcsinh(column.clip(-1, 1) / knee)
@@ -206,4 +210,5 @@ def _pacing(shapes: Shapes, intervals: Intervals, width_ms: Floats) -> float:
     wide = step(float(np.average(width_ms, weights=shapes.weights)), 30, 1)
     fixed = 1 - step(intervals.drift(shapes.typical), 0.012, 0.0015)
     allowance_ms = 32 * wide * fixed * min(1, len(width_ms) / _STEADY_RATE_BEATS)
-    return float(step(shapes.spike_lead_ms() + allowance_ms, 39, 1.5))
+    # Exactly 0 without a pacemaker, or standardising would magnify the remainder.
+    return float(np.clip((shapes.spike_lead_ms() + allowance_ms - 36) / 6, 0, 1))

@@ -1,10 +1,10 @@
 """Averages over a beat's neighbours: those near it in time, and those of the same shape."""
 
-import numba
 import numpy as np
 from numpy.lib.stride_tricks import sliding_window_view
 
 from qbiokernel.arrays import Bools, Floats
+from qbiokernel.compiled import compiled
 from qbiokernel.ecg.waves import difference, differences
 
 _PRIOR_WEIGHT = 0.01  # of the overall mean, which takes over where no neighbour has any weight
@@ -79,7 +79,7 @@ def step(values: Floats | float, at: float, softness: float) -> Floats:
     return rising
 
 
-@numba.njit(cache=True, nogil=True, fastmath=True)
+@compiled
 def _add_fading_sums(rows: Floats, fade: np.float32, sums: Floats) -> None:
     # A recursion along the beats, once in each direction, which NumPy cannot vectorise.
     count, columns = rows.shape

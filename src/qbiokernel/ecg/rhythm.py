@@ -54,7 +54,8 @@ class Intervals:
         normal = self.between(typical & (ahead > -0.12)) & (ahead < 0.2)
         share = nearby_mean(normal.astype(np.float32), np.ones(len(normal)), 8)
         trust = step(share, 0.15, 0.02) * (normal.sum() >= 3)
-        return trust * nearby_quantile(self.before, normal, 4) + (1 - trust) * self.pace
+        expected: Floats = trust * nearby_quantile(self.before, normal, 4) + (1 - trust) * self.pace
+        return expected
 
     def run_depth(self) -> Floats:
         """Return how much longer the interval was around a tachycardia; 0 outside one.
@@ -88,9 +89,13 @@ class Intervals:
 
 
 def irregularity(scatter: Floats, p_steadiness: Floats) -> Floats:
-    """Return near 1 where intervals scatter and no steady P wave leads the beats, else near 0."""
-    both = step(np.log(scatter + 0.005), np.log(0.04), 0.2) * (1 - step(p_steadiness, 0.62, 0.06))
-    return nearby_mean(both, np.ones(len(both)), 5)
+    """Return near 1 where intervals scatter and no steady P wave leads the beats, else near 0.
+
+    The boundary is a rounded logistic regression of fibrillation against atrial ectopy, on DS1
+    and svdb. The floor on steadiness spares a regular rhythm whose P waves are too small to see.
+    """
+    evidence = 5 * np.log(scatter + 0.005) - 12 * np.maximum(p_steadiness, 0.25) + 19
+    return nearby_mean(step(evidence, 0, 0.6), np.ones(len(evidence)), 5)
 
 
 def _held(pace: Floats) -> Floats:

@@ -24,6 +24,7 @@ _TEMPLATE_REACH = 12  # beats: short enough to follow a change of posture
 _WHOLE_BEAT = range(-24, 84, 4)
 _ST_T = range(16, 76, 4)
 _P_REACH = 25
+_STEADINESS_REACH = 16
 
 
 @dataclass(frozen=True)
@@ -95,7 +96,8 @@ class Shapes:
         """
         energy = np.cumsum(np.diff(self.dominant) ** 2)
         onset = 2 * int(np.searchsorted(energy, 0.02 * energy[-1])) - 35
-        span = range(onset - 54, onset + 1, 3)
+        # It ends well short of the QRS, whose smoothed edge would pass for a steady P wave.
+        span = range(onset - 55, onset - 3, 3)
         # The slope brings out the P wave against the slower baseline and T wave.
         slopes = centred(np.diff(cut(self.waves.smooth, self.centres, span)))
         seen = self.waves.covers(self.centres, span)
@@ -104,7 +106,7 @@ class Shapes:
         weights = trust * (np.roll(self.typical, 1) + 0.1) / (size + np.median(size) + TINY)
         weights /= weights.mean() + TINY
         agreement = correlation(slopes, nearby_mean(slopes, weights, _P_REACH))
-        steadiness = nearby_mean(agreement, trust + 1e-3, _TEMPLATE_REACH)
+        steadiness = nearby_mean(agreement, trust + 1e-3, _STEADINESS_REACH)
         sinus = np.average(slopes, axis=0, weights=weights * unhurried + TINY)
         unlike = np.log(difference(slopes, sinus) + 0.03)
         return seen * (unlike - typical_quantile(unlike, self.typical, 0.25)), steadiness
