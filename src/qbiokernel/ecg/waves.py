@@ -30,15 +30,21 @@ _MAX_SHIFT = 8
 
 @dataclass(frozen=True)
 class Waves:
-    """One lead without its baseline: `sharp` keeps the QRS, `smooth` suits the P and T waves."""
+    """One lead without its baseline: `sharp` keeps the QRS, `smooth` suits the P and T waves.
+
+    Both are in multiples of `unit`, the signal's mean size, so that float32 suits any gain.
+    """
 
     sharp: Floats
     smooth: Floats
+    unit: float
 
     @classmethod
     def of(cls, signal: Floats) -> "Waves":
         level = _without_baseline(signal)
-        return cls(convolve(level, _SHARP_TAPS), convolve(level, _SMOOTH_TAPS))
+        unit = float(np.abs(level[::7]).mean(dtype=np.float64)) or 1.0
+        level /= unit
+        return cls(convolve(level, _SHARP_TAPS), convolve(level, _SMOOTH_TAPS), unit)
 
     def centres(self, marks: Ints) -> Floats:
         """Move each mark to the centre of its QRS's slope energy.
@@ -132,7 +138,7 @@ def _detrended(rows: Floats) -> Floats:
 
 
 def _without_baseline(signal: Floats) -> Floats:
-    """Return the signal less its 1.5 s running average, padded, and of the order of 1 in size."""
+    """Return the signal less its 1.5 s running average, and padded at both ends."""
     end = _MARGIN + -len(signal) % _BASELINE_STEP
     padded = np.pad(signal.astype(np.float32, copy=False), (_MARGIN, end), "edge")
     padded -= np.median(signal[::101])
@@ -142,5 +148,4 @@ def _without_baseline(signal: Floats) -> Floats:
     within = np.linspace(-0.48, 0.48, _BASELINE_STEP, dtype=np.float32)
     lines = np.stack([np.ones_like(within), within])
     blocks -= np.column_stack([baseline, np.gradient(baseline)]) @ lines
-    padded /= np.abs(padded[::7]).mean(dtype=np.float64) or 1.0
     return padded[: len(signal) + 2 * _MARGIN]

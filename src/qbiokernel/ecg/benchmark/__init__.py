@@ -1,0 +1,1 @@
+"""The angle–distance kernel against its ablations and classical kernels, on ECG data sets."""
