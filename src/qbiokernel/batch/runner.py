@@ -15,7 +15,7 @@ from qbiokernel.outputs import PathLike
 # Workers take most of a second to start, so by default a short list is begun in this process.
 SHORT_LIST, HEAD_START_S = 500, 1.0
 MAX_CHUNK = 8  # inputs to a task: enough to hide the cost of sending one
-CHUNKS_PER_WORKER = 4  # started and not yet delivered; this bounds the memory
+CHUNKS_PER_WORKER = 3  # started and not yet delivered; this bounds the memory
 
 _Finished = Generator[tuple[Source, Outcome], None, None]
 

@@ -9,6 +9,7 @@ import time
 from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Future
 from typing import Any, Protocol
+from weakref import WeakSet
 
 from qbiokernel.batch.sources import Source
 from qbiokernel.batch.work import Job, Outcome, attempt, failure
@@ -45,6 +46,7 @@ class LocalWorkers:
     def __init__(self, processes: int) -> None:
         self._processes = processes
         self._pool: Any = None
+        self._futures: WeakSet[Future[list[Outcome]]] = WeakSet()
         self._quarantine: LocalWorkers | None = None
 
     def count(self) -> int:
@@ -63,6 +65,7 @@ class LocalWorkers:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
             return self.submit(job, chunk)
+        self._futures.add(future)
         return future
 
     def collect(
@@ -77,6 +80,10 @@ class LocalWorkers:
 
     def close(self) -> None:
         if self._pool is not None:
+            # loky prints a traceback if it is killed with chunks not yet queued. It has room for
+            # three for each worker, so this wait is no longer than a worker's start.
+            while not all(future.running() or future.done() for future in self._futures):
+                time.sleep(0.01)
             self._pool.shutdown(kill_workers=True)
         if self._quarantine is not None:
             self._quarantine.close()

@@ -98,9 +98,7 @@ def _outliers(
     rows: dict[str, list[str]] = {}
     for label, found in zip(outliers.labels(), outliers.to_records(), strict=True):
         label += f" ({found['altloc']})" if found["altloc"] and not ensemble else ""
-        category = (
-            found["category"] + ", mirrored" * found["mirrored"] + ", modified" * found["modified"]
-        )
+        category = ", ".join([found["category"], *filter(found.get, ("mirrored", "modified"))])
         row = [label, category, f"{found['phi']:.1f}", f"{found['psi']:.1f}"]
         row += [f"{found['percentile']:.3f}", f"{found['b_factor'] or 0:.1f}"]
         if ensemble and "outlier_share" in found:

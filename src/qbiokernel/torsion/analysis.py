@@ -77,7 +77,10 @@ def classify(
     shown = np.concatenate([np.arange(len(m.residue)) < m.size for m in measured])
     alt_outlier = np.zeros(offsets[-1], bool)
     alt_outlier[residue[~shown & (judged.verdict == "outlier")]] = True
-    ss = np.concatenate([_secondary_structure(structure.name, each) for each in measured])
+    try:
+        ss = np.concatenate([assign_states(each) for each in measured])
+    except InputError as error:
+        raise InputError(f"{structure.name}: {error}") from error
 
     chain = structure.chain if chain is None else chain
     wanted = in_chain(structure.name, judged.chain, chain)
@@ -113,18 +116,16 @@ def judge(torsions: Torsions) -> Verdicts:
     )
 
 
-def _secondary_structure(name: str, measured: Measured) -> Strings:
+def assign_states(measured: Measured) -> Strings:
+    """Return the DSSP state of each residue of a model, in its shown conformer."""
     torsions, size = measured.torsions, measured.size
-    try:
-        return secondary_structure(
-            measured.backbone.xyz,
-            measured.backbone.chain,
-            by_name(is_proline, torsions.resname[:size]),
-            torsions.phi_deg[:size],
-            torsions.psi_deg[:size],
-        )
-    except InputError as error:
-        raise InputError(f"{name}: {error}") from error
+    return secondary_structure(
+        measured.backbone.xyz,
+        measured.backbone.chain,
+        by_name(is_proline, torsions.resname[:size]),
+        torsions.phi_deg[:size],
+        torsions.psi_deg[:size],
+    )
 
 
 def _describe(judged: Verdicts, ss: Strings, alt_outlier: Bools, models: TorsionModels) -> Residues:

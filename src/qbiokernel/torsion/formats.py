@@ -42,10 +42,12 @@ def parse(content: bytes, *, split: bool = False) -> tuple[gemmi.Structure, bool
     gemmi folds residues of one chain id and number into one. With `split`, molecules that share
     a chain id are told apart first, which is slower.
     """
-    if _MMCIF_START.match(content):
-        return _from_cif(gemmi.cif.read_string(content, check_level=0), split)
     if content[:1] >= b"\x80" and b"dataBlocks" in content[:1024]:
         return _from_cif(_decode_binary_cif(content), split)
+    if b"\n" not in content:
+        content = content.replace(b"\r", b"\n")
+    if _MMCIF_START.match(content):
+        return _from_cif(gemmi.cif.read_string(content, check_level=0), split)
     return _from_pdb(content, split), False
 
 
@@ -95,8 +97,8 @@ def _decode_binary_cif(content: bytes) -> gemmi.cif.Document:
 
 
 def _from_pdb(text: bytes, split: bool) -> gemmi.Structure:
-    if b"\n" not in text:
-        text = text.replace(b"\r", b"\n")
+    if _is_cut_off(text):
+        raise ValueError("it is cut off in the middle of its last line")
     text = _ends_as_models(text)
     if split:
         text = _split_pdb_chains(text)
@@ -105,6 +107,13 @@ def _from_pdb(text: bytes, split: bool) -> gemmi.Structure:
         text = re.sub(rb"(?m)^((?:ATOM  |HETATM).{11})(\w{4})", _three_letters, text)
         structure = gemmi.read_pdb_string(text, _PDB_WIDTH, split_chain_on_ter=True)
     return structure
+
+
+def _is_cut_off(text: bytes) -> bool:
+    """Say whether a file stops partway through an atom. An element and a charge may be absent."""
+    *_, before, last = [b"", *text[-200:].split(b"\n")]
+    records = [line.startswith((*_ATOM_RECORDS, b"ANISOU")) for line in (before, last)]
+    return all(records) and len(last) < min(len(before.rstrip()), 66)
 
 
 def _ends_as_models(text: bytes) -> bytes:

@@ -1,5 +1,6 @@
 """Backbone hydrogen bonds, by the electrostatic rule of Kabsch and Sander (1983)."""
 
+import math
 from collections.abc import Iterator
 
 import numpy as np
@@ -14,8 +15,8 @@ MAX_ENERGY = -0.5  # kcal/mol: a bond lies below this
 MIN_ENERGY = -9.9  # given to atoms that clash
 CLASH = 0.5  # ångströms
 MAX_CA_DISTANCE = 9.0
-REACH = 5.5  # from N to O; with usual bond lengths the energy passes MAX_ENERGY at 5.2 Å
 
+_MAX_CARBONYL = 3.0  # ångströms; a longer C=O is broken, and does not widen the search
 _BLOCK = 4096  # donors at a time, which keeps the pairs in the processor's cache
 _MAX_CANDIDATES = 2000  # for each donor; packed protein has about 30
 _COLUMNS = np.array([(x << 40) + (y << 20) for x in (-1, 0, 1) for y in (-1, 0, 1)])
@@ -37,12 +38,13 @@ def hydrogen_bonds(xyz: Floats, donates: Bools) -> Ints:
     """
     nitrogen, alpha, carbon, oxygen = (xyz[:, slot].copy() for slot in (N, CA, C, O))
     # H lies 1 Å from N, opposite to the O of the preceding carbonyl.
-    carbonyl = (carbon - oxygen)[:-1]
+    carbonyl = np.maximum(length(carbon - oxygen), 1e-9)
     hydrogen = nitrogen.copy()
-    hydrogen[1:] += carbonyl / np.maximum(length(carbonyl), 1e-9)[:, None]
+    hydrogen[1:] += ((carbon - oxygen) / carbonyl[:, None])[:-1]
 
     acceptors = np.full((2, len(xyz)), -1)
-    for donor, acceptor in _pairs_in_reach(nitrogen, oxygen, np.flatnonzero(donates)):
+    reach = _reach(min(carbonyl.max(), _MAX_CARBONYL))
+    for donor, acceptor in _pairs_in_reach(nitrogen, oxygen, np.flatnonzero(donates), reach):
         n, h = nitrogen.take(donor, axis=0), hydrogen.take(donor, axis=0)
         c, o = carbon.take(acceptor, axis=0), oxygen.take(acceptor, axis=0)
         distances = length(np.array([o - n, c - h, o - h, c - n]))
@@ -58,15 +60,26 @@ def hydrogen_bonds(xyz: Floats, donates: Bools) -> Ints:
     return acceptors
 
 
-def _pairs_in_reach(nitrogen: Floats, oxygen: Floats, donors: Ints) -> Iterator[tuple[Ints, Ints]]:
+def _reach(carbonyl: float) -> float:
+    """Return the furthest that N can be from O in a bond: 5.5 Å for a C=O of the usual length.
+
+    Two dipoles in line, r apart, have an energy of about -2 · COUPLING · (their lengths) / r³.
+    """
+    centres = math.cbrt(2 * COUPLING * carbonyl / -MAX_ENERGY)
+    return centres + abs(carbonyl - 1) / 2 + 0.25  # the last term covers the "about"
+
+
+def _pairs_in_reach(
+    nitrogen: Floats, oxygen: Floats, donors: Ints, reach: float
+) -> Iterator[tuple[Ints, Ints]]:
     """Yield blocks of (donor, acceptor), found through a grid so that time grows linearly.
 
     Sorted by cell, the oxygens of three cells in a column are one run; nine runs surround an N.
     """
-    cells = _cells(oxygen)
+    cells = _cells(oxygen, reach)
     order = np.argsort(cells)
     cells, oxygen = cells[order], oxygen[order]
-    homes = _cells(nitrogen)
+    homes = _cells(nitrogen, reach)
     donors = donors[np.argsort(homes[donors])]  # searchsorted is fastest on sorted questions
     for start in range(0, len(donors), _BLOCK):
         block = donors[start : start + _BLOCK]
@@ -79,12 +92,12 @@ def _pairs_in_reach(nitrogen: Floats, oxygen: Floats, donors: Ints) -> Iterator[
         place = np.arange(ends[-1]) + np.repeat(first + counts - ends, counts)
         donor = np.repeat(np.tile(block, len(_COLUMNS)), counts)
         gap = nitrogen.take(donor, axis=0) - oxygen.take(place, axis=0)
-        near = np.flatnonzero(dot(gap, gap) < REACH**2)
+        near = np.flatnonzero(dot(gap, gap) < reach**2)
         donor, acceptor = donor[near], order[place[near]]
         other = (acceptor != donor) & (acceptor != donor - 1)  # not its own two peptides
         yield donor[other], acceptor[other]
 
 
-def _cells(points: Floats) -> Ints:
-    cells: Ints = np.floor(points / REACH).astype(np.int64) @ np.array([1 << 40, 1 << 20, 1])
+def _cells(points: Floats, side: float) -> Ints:
+    cells: Ints = np.floor(points / side).astype(np.int64) @ np.array([1 << 40, 1 << 20, 1])
     return cells

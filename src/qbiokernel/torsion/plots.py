@@ -60,6 +60,11 @@ def draw_category(axes: Axes, category: str) -> None:
     levels = [CUTOFFS[category], FAVORED]
     axes.contourf(nodes, nodes, grid, [*levels, 101], colors=REGION_COLOURS)
     axes.contour(nodes, nodes, grid, levels, colors=BLUE, linewidths=[0.4, 0.7])
+    ramachandran_axes(axes)
+
+
+def ramachandran_axes(axes: Axes) -> None:
+    """Give a panel the limits, ticks and labels of a Ramachandran plot."""
     ticks = range(-180, 181, 90)
     axes.set(xlim=(-180, 180), ylim=(-180, 180), xticks=ticks, yticks=ticks, aspect="equal")
     axes.set(xlabel="φ (°)", ylabel="ψ (°)")

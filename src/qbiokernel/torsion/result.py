@@ -183,10 +183,8 @@ class Classification:
     def totals(self) -> Totals:
         """The counts over all classified models."""
         residues, odd = self.residues, self.odd_peptides.peptide.tolist()
-        counted, modified = (
-            residues.verdict[~residues.modified],
-            residues.verdict[residues.modified],
-        )
+        counted = residues.verdict[~residues.modified]
+        modified = residues.verdict[residues.modified]
         favored, allowed, outliers = (int(np.sum(counted == name)) for name in VERDICTS)
         judged = favored + allowed + outliers
         percent = 100 / judged if judged else np.nan

@@ -15,7 +15,7 @@ from qbiokernel.torsion.backbone import Backbone, Conformer, build_backbone, rep
 from qbiokernel.torsion.chains import has_mixed_segments
 from qbiokernel.torsion.formats import MAX_BYTES, parse, unpack
 from qbiokernel.torsion.ids import ID_EXAMPLES, EntryId, fetch_entry, parse_id
-from qbiokernel.torsion.residues import is_amino_acid
+from qbiokernel.torsion.mmcif import viewer_text
 
 # wwPDB entry 1TII (CC0): heat-labile enterotoxin IIb, by van den Akker and Hol.
 EXAMPLE = Path(__file__).with_name("data") / "1tii.pdb.gz"
@@ -73,17 +73,7 @@ class Structure:
         ``resseq`` and ``icode`` of a classification. Nothing of the header is passed on.
         """
         index = self.model_index(model)
-        single = single_model(self.hierarchy, index)
-        single.name = "structure"
-        backbone = self.backbone(index)
-        for chain, name in zip(single[0], backbone.part_names, strict=True):
-            chain.name = name
-        _label(single, backbone)
-        groups = gemmi.MmcifOutputGroups(
-            False, block_name=True, entry=True, atoms=True, group_pdb=True, auth_all=True
-        )
-        groups.entity = groups.entity_poly = groups.entity_poly_seq = groups.struct_asym = True
-        return single.make_mmcif_document(groups).as_string()
+        return viewer_text(single_model(self.hierarchy, index), self.backbone(index))
 
 
 def open_structure(
@@ -161,31 +151,3 @@ def _open_entry(entry: EntryId, name: str, max_bytes: int) -> Structure:
     except InputError as error:
         path.unlink(missing_ok=True)  # such as a proxy's error page, which must not stay cached
         raise DownloadError(f"the server sent no structure for {name}: try again") from error
-
-
-def _label(single: gemmi.Structure, backbone: Backbone) -> None:
-    """Give a model the entities and ``label_*`` ids without which viewers draw no cartoon."""
-    protein_names = set(backbone.atoms.resname[backbone.index[0, :, 1]].tolist())
-    for chain in single[0]:
-        for residue in chain:
-            residue.entity_id = ""
-            if residue.name in protein_names and (residue.het_flag != "H" or len(chain) > 1):
-                residue.entity_type = gemmi.EntityType.Polymer
-            if residue.name in protein_names or is_amino_acid(residue.name):
-                for atom in residue:
-                    if atom.element.name in ("X", "Ca", "Cd", "Ce", "Hg", "Ne", "Nd", "Nh", "Og"):
-                        atom.element = gemmi.Element(atom.name.lstrip("0123456789")[:1])
-    single.merge_chain_parts()
-    single.add_entity_types()
-    single.assign_subchains(force=True, fail_if_unknown=False)
-    single.ensure_entities()
-    for chain in single[0]:
-        polymer = chain.get_polymer()
-        if polymer and (entity := single.get_entity_of(polymer)):
-            sequence: list[str] = []
-            previous = None
-            for residue in polymer:
-                if residue.seqid != previous:
-                    sequence.append(residue.name)
-                residue.label_seq, previous = len(sequence), residue.seqid
-            entity.full_sequence = sequence
