@@ -97,6 +97,20 @@ class Kernel(Component, ABC):
         right = left if Y is None or Y is X else self.embed(as_rows(Y, columns=rows.shape[1]))
         return left.large_gram(right)
 
+    def __add__(self, other: "Kernel") -> "Kernel":
+        from qbiokernel.kernels.combined import SumKernel
+
+        return SumKernel(self, other)
+
+    def __mul__(self, other: "Kernel | float") -> "Kernel":
+        from qbiokernel.kernels.combined import ProductKernel, ScaledKernel
+
+        if isinstance(other, Kernel):
+            return ProductKernel(self, other)
+        return ScaledKernel(self, other)
+
+    __rmul__ = __mul__
+
 
 def as_rows(X: ArrayLike, columns: int | None = None) -> Floats:
     """Return `X` as a finite float64 array of shape (n, d), or say what is wrong with it."""
