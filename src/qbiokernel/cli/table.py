@@ -19,7 +19,7 @@ if TYPE_CHECKING:
     from qbiokernel.table import Columns, Comparison, Predictions, TableModel
 
 SHOWN_ROWS = 15
-LINE_WIDTH = 100
+LINE_WIDTH = 78
 
 File = Annotated[
     Path, typer.Argument(metavar="FILE", help="CSV, TSV or other text, Excel, or Parquet.")
@@ -189,7 +189,7 @@ def _comparison_summary(comparison: Comparison) -> Iterator[RenderableType]:
 
     def cell(kernel: str, metric: str) -> str:
         found = comparison.estimate(kernel, metric)
-        return f"{found.mean:.3f} ({found.low:.3f}–{found.high:.3f})".replace("–-", " to -")
+        return f"{found.mean:.3f} ± {max(found.mean - found.low, found.high - found.mean):.3f}"
 
     sizes, columns, gain = comparison.class_sizes, comparison.columns, comparison.difference
     classes = ", ".join(f"{count:,} {label}" for label, count in sizes.items())
@@ -227,7 +227,7 @@ def _model_summary(model: TableModel) -> Iterator[RenderableType]:
 
 def _prediction_summary(predictions: Predictions) -> Iterator[RenderableType]:
     rows = predictions.rows
-    if "flagged" in rows.columns[-1:]:
+    if rows.columns[-1] == "flagged":
         yield f"{predictions.source}: {rows['flagged'].sum():,} of {rows.height:,} rows flagged."
         rows, which = rows.sort("anomaly", descending=True, nulls_last=True), "most unusual"
     else:

@@ -95,9 +95,9 @@ def _grid(name: str, d: int, count: int) -> list[Kernel]:
             return [AngleDistanceKernel(_qubits(gamma), gamma=0.3) for gamma in whole]
         case "zz":
             return [FidelityKernel(_zz(gamma, d, p)) for p, gamma in product(patterns, half)]
-        case _:
-            encodings = [_zz(gamma, d, "linear") for gamma in np.array([0.2, 2.0]) / d]
-            gammas = np.geomspace(0.1, 10, count // 2)
+        case _:  # projected
+            encodings = [_zz(w / d, d, "full") for w in (0.05, 0.5)]
+            gammas = np.geomspace(1, 100, count // 2)  # entanglement shrinks the Bloch vectors
             return [ProjectedKernel(e, _round(gamma)) for e, gamma in product(encodings, gammas)]
 
 

@@ -8,7 +8,7 @@ import polars as pl
 
 from qbiokernel.errors import InputError
 from qbiokernel.storage import Stored
-from qbiokernel.tables import LINE, Table, fold, mostly_numbers
+from qbiokernel.tables import LINE, NotANumberError, Table, fold, mostly_numbers
 
 FEW_VALUES = 10  # a column with no more is a set of categories, whatever it is called
 
@@ -71,7 +71,10 @@ def read_columns(
 
     def read() -> pl.DataFrame:
         texts = [c for c in (label, group, *candidates) if c is not None and c not in numbers]
-        return table.read([c for c in candidates if c in numbers], texts, lines=True)
+        try:
+            return table.read([c for c in candidates if c in numbers], texts, lines=True)
+        except NotANumberError as error:
+            raise InputError(f"{error}; for a column of codes, pass --categorical") from error
 
     frame = read()
     ids = {c: "an id" for c in maybe_ids if _is_id(frame[c])}

@@ -7,10 +7,8 @@ import numpy as np
 import polars as pl
 
 from qbiokernel import storage
-from qbiokernel.arrays import Floats
-from qbiokernel.errors import InputError
 from qbiokernel.outputs import PathLike
-from qbiokernel.svm.decision import log_probabilities, winners
+from qbiokernel.svm.decision import winners
 from qbiokernel.svm.models import Classifier, Detector
 from qbiokernel.table.columns import Columns
 from qbiokernel.table.dataset import Source, as_table
@@ -21,7 +19,7 @@ KIND = "table model"
 
 
 @dataclass(frozen=True, eq=False)
-class TableModel(storage.Stored):
+class TableModel:
     """What `fit` learnt.
 
     Attributes
@@ -43,7 +41,7 @@ class TableModel(storage.Stored):
 
     def save(self, path: PathLike) -> None:
         """Write the model. Its support vectors are rows of the training table, scaled."""
-        storage.write(path, KIND, {"model": self})
+        storage.write(path, KIND, vars(self))
 
     def to_frame(self) -> pl.DataFrame:
         """Return `training` as one row."""
@@ -56,10 +54,13 @@ class TableModel(storage.Stored):
 
 def load_model(path: PathLike) -> TableModel:
     """Read a file that `TableModel.save` or ``qbiokernel table fit`` wrote."""
-    model = storage.read(path, KIND).get("model")
-    if not isinstance(model, TableModel):
-        raise InputError(f"{path} is damaged: it holds no model")
-    return model
+    with storage.reading(path, KIND) as content:
+        model = TableModel(**content)
+        blank = Cells(
+            np.zeros((1, len(model.columns.numbers))), np.full((1, len(model.columns.texts)), "")
+        )
+        _results(model, blank)  # parts that do not fit together are damage, and show it here
+        return model
 
 
 @dataclass(frozen=True, eq=False)
@@ -105,7 +106,7 @@ def predict(source: Source, model: TableModel | PathLike) -> Predictions:
     carried = [c for c in (*columns.ids, columns.group, columns.label) if c and table.find(c)]
     frame = table.read(columns.numbers, [*columns.texts, *carried], lines=True)
     cells = Cells.of(frame, columns)
-    results = _results(model.svm, model.svm.decision_function(model.preparation(cells)))
+    results = _results(model, cells)
 
     notes = _unseen_values(cells, model)
     is_empty = pl.Series(np.isnan(cells.numbers).all(axis=1) & (cells.texts == "").all(axis=1))
@@ -118,12 +119,15 @@ def predict(source: Source, model: TableModel | PathLike) -> Predictions:
     return Predictions(table.name, rows, notes)
 
 
-def _results(svm: Classifier | Detector, scores: Floats) -> pl.DataFrame:
+def _results(model: TableModel, cells: Cells) -> pl.DataFrame:
+    svm, X = model.svm, model.preparation(cells)
     if isinstance(svm, Detector):
+        scores = svm.decision_function(X)
         # Dividing by the offset makes 1 the score of a row that is like no training row.
         anomaly = scores / svm.decision_.intercept
         return pl.DataFrame({"anomaly": anomaly, "flagged": scores < 0})
-    chances = np.exp(log_probabilities(scores, svm.temperature_ or 1.0))
+    scores = svm.evidence(X)
+    chances = svm.probabilities(scores)
     return pl.DataFrame(
         {"prediction": svm.classes_[winners(scores)], "confidence": chances.max(axis=1)}
         | {f"p_{label}": chance for label, chance in zip(svm.classes_, chances.T, strict=True)}

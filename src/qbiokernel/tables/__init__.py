@@ -4,13 +4,14 @@ from qbiokernel.tables.cells import fold, mostly_numbers
 from qbiokernel.tables.delimited import LINE
 from qbiokernel.tables.formats import MAX_BYTES, SUFFIXES
 from qbiokernel.tables.opening import open_table
-from qbiokernel.tables.table import MAX_CELLS, Table
+from qbiokernel.tables.table import MAX_CELLS, NotANumberError, Table
 
 __all__ = [
     "LINE",
     "MAX_BYTES",
     "MAX_CELLS",
     "SUFFIXES",
+    "NotANumberError",
     "Table",
     "fold",
     "mostly_numbers",

@@ -18,6 +18,10 @@ from qbiokernel.tables.layout import matches
 MAX_CELLS = 400_000_000  # 3.2 GB of numbers: 24 hours of a time and a lead at 2,000 Hz
 
 
+class NotANumberError(InputError):
+    """A cell in a column of numbers cannot be read as one."""
+
+
 class Table(ABC):
     """A table whose first rows have been read. Made by `open_table`.
 
@@ -147,7 +151,7 @@ class Table(ABC):
         if cells.is_number(value) and "," in value:
             problem = "could have a decimal or a thousands comma: pass --decimal , or --decimal ."
         place = f"{self.where(lines[unreadable[0]])}, column {column.name!r}"
-        raise InputError(f"{place}: {value[:40]!r} {problem}")
+        raise NotANumberError(f"{place}: {value[:40]!r} {problem}")
 
     def _decimal_mark(self, column: str) -> str | None:
         """Return the mark that the column's first rows prove, or failing that the table's."""
