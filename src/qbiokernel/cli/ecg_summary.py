@@ -7,6 +7,9 @@ from datetime import datetime
 from math import isnan
 from typing import TYPE_CHECKING, Any
 
+from rich.table import Table
+
+from qbiokernel.arrays import Floats
 from qbiokernel.cli.batch import Report
 from qbiokernel.cli.present import text_table
 from qbiokernel.ecg.beats import LABELS
@@ -21,102 +24,87 @@ _UNUSUAL_SHOWN = 5
 
 
 def _report(result: Analysis) -> Iterator[RenderableType]:
-    summary, lead, beats = result.summary, result.lead, result.beats
-    yield f"{result.source}: lead {lead.name}, {lead.fs:.6g} Hz, {_span(lead.duration_s)}{_began(result)}"
-    yield ""
-    for name, text in _findings(result).items():
-        yield f"{name:<18}{text}"
-    yield ""
-    yield text_table(
-        [
-            "Hour" if result.start is None else "Clock",
-            "Beats",
-            *LABELS,
-            "Lowest",
-            "Mean",
-            "Highest",
-            "Pauses",
-            "Unreadable",
-        ],
-        (
-            [
-                hour.clock,
-                *(f"{count:,}" for count in (sum(hour.counts.values()), *hour.counts.values())),
-                *map(_rate, (hour.rates.lowest_bpm, hour.rates.mean_bpm, hour.rates.highest_bpm)),
-                hour.pauses,
-                _span(hour.unreadable_s),
-            ]
-            for hour in summary.hours
-        ),
-    )
-    yield ""
+    summary, lead = result.summary, result.lead
+    length = f"{_span(lead.duration_s)}{_began(result)}"
+    yield f"{result.source}: lead {lead.name}, {lead.fs:.6g} Hz, {length}\n"
+    counts = ", ".join(f"{count:,} {label}" for label, count in summary.counts.items() if count)
+    findings = Table.grid(padding=(0, 2))
+    findings.add_row("Beats", f"{summary.beats:,}: {counts}")
+    findings.add_row("Heart rate", _rates(result))
+    findings.add_row(f"Pauses over {PAUSE_S:g} s", _pauses(result))
+    findings.add_row("Ventricular", _ectopy(result, summary.ventricular))
+    findings.add_row("Supraventricular", _ectopy(result, summary.supraventricular))
+    findings.add_row("Irregular rhythm", _stretches(result, result.irregular_s))
+    findings.add_row("Unreadable", _stretches(result, result.unreadable_s))
+    yield from (findings, "", _hours(result), "")
     if summary.flagged:
         yield f"The most unusual of {_count(summary.flagged, 'flagged beat')}:"
-        yield text_table(
-            ["Time", "Label", "Set apart by", "Sample", "Anomaly"],
-            (
-                [
-                    clock_time(result.start, beats.time_s[index]),
-                    beats.label[index],
-                    result.reasons[index],
-                    beats.sample[index],
-                    f"{beats.anomaly[index]:.2f}",
-                ]
-                for index in result.most_unusual(_UNUSUAL_SHOWN)
-            ),
-            left=3,
-        )
+        yield _unusual(result)
     else:
         yield "No beat is flagged as unusual."
-    yield ""
-    yield "N normal, S supraventricular, V ventricular, F fusion, Q paced or unclassifiable."
+    yield "\nN normal, S supraventricular, V ventricular, F fusion, Q paced or unclassifiable."
     yield NOTICE
 
 
-def _findings(result: Analysis) -> dict[str, str]:
-    summary, rates = result.summary, result.summary.rates
+def _rates(result: Analysis) -> str:
+    rates = result.summary.rates
+    if isnan(rates.mean_bpm):
+        return "unknown"
+    lowest = f"lowest {rates.lowest_bpm:.0f} {_at(result, rates.lowest_at_s)}"
+    highest = f"highest {rates.highest_bpm:.0f} {_at(result, rates.highest_at_s)}"
+    return f"mean {rates.mean_bpm:.0f}/min, {lowest}, {highest}"
 
-    def at(time_s: float) -> str:
-        return f"at {clock_time(result.start, time_s)}"
 
-    def share(seconds: float, stretches: int) -> str:
-        percent = 100 * seconds / result.lead.duration_s
-        return (
-            f"{_span(seconds)} ({percent:.1f}%) in {_count(stretches, 'stretch')}"
-            if stretches
-            else "none"
-        )
+def _pauses(result: Analysis) -> str:
+    if not (pauses := result.summary.pauses):
+        return "none"
+    longest = max(pauses, key=lambda pause: pause.duration_s)
+    return f"{len(pauses):,}, the longest {longest.duration_s:.1f} s {_at(result, longest.start_s)}"
 
-    def ectopy(found: Ectopy) -> str:
-        if not found.beats:
-            return "none"
-        text = f"{found.beats:,} ({found.burden:.1%}): {found.singles:,} single, "
-        text += f"{_count(found.couplets, 'couplet')}, {_count(len(found.runs), 'run')}"
-        if run := max(found.runs, key=lambda run: run.beats, default=None):
-            text += f"\n{'':<18}longest run {run.beats:,} beats, {run.rate_bpm:.0f}/min, {at(run.start_s)}"
-        return text
 
-    pauses = "none"
-    if pause := max(summary.pauses, key=lambda pause: pause.duration_s, default=None):
-        pauses = (
-            f"{len(summary.pauses):,}, the longest {pause.duration_s:.1f} s {at(pause.start_s)}"
-        )
-    rate = "unknown"
-    if not isnan(rates.mean_bpm):
-        rate = (
-            f"mean {rates.mean_bpm:.0f}/min, lowest {rates.lowest_bpm:.0f} {at(rates.lowest_at_s)}, "
-            f"highest {rates.highest_bpm:.0f} {at(rates.highest_at_s)}"
-        )
-    counts = ", ".join(f"{count:,} {label}" for label, count in summary.counts.items() if count)
-    return {
-        "Beats": f"{summary.beats:,}: {counts}",
-        "Heart rate": rate,
-        f"Pauses over {PAUSE_S:g} s": pauses,
-        "Ventricular": ectopy(summary.ventricular),
-        "Supraventricular": ectopy(summary.supraventricular),
-        "Irregular rhythm": share(summary.irregular_s, len(result.irregular_s)),
-        "Unreadable": share(summary.unreadable_s, len(result.unreadable_s)),
-    }
+def _ectopy(result: Analysis, found: Ectopy) -> str:
+    if not found.beats:
+        return "none"
+    groups = f"{_count(found.couplets, 'couplet')}, {_count(len(found.runs), 'run')}"
+    text = f"{found.beats:,} ({found.burden:.1%}): {found.singles:,} single, {groups}"
+    if run := max(found.runs, key=lambda run: run.beats, default=None):
+        text += f"\nlongest run {run.beats:,} beats, {run.rate_bpm:.0f}/min, "
+        text += _at(result, run.start_s)
+    return text
+
+
+def _stretches(result: Analysis, spans_s: Floats) -> str:
+    if not len(spans_s):
+        return "none"
+    seconds = float((spans_s[:, 1] - spans_s[:, 0]).sum())
+    share = seconds / result.lead.duration_s
+    return f"{_span(seconds)} ({share:.1%}) in {_count(len(spans_s), 'stretch')}"
+
+
+def _hours(result: Analysis) -> Table:
+    rows = []
+    for hour in result.summary.hours:
+        counts = [f"{count:,}" for count in hour.counts.values()]
+        rates = hour.rates.lowest_bpm, hour.rates.mean_bpm, hour.rates.highest_bpm
+        rate = "" if isnan(hour.rates.mean_bpm) else " ".join(f"{bpm:3.0f}" for bpm in rates)
+        rows.append([hour.clock, *counts, rate, hour.pauses, f"{hour.unreadable_s:,.0f} s"])
+    first = "Hour" if result.start is None else "Clock"
+    return text_table([first, *LABELS, "Min Avg Max", "Pauses", "Unread"], rows)
+
+
+def _unusual(result: Analysis) -> Table:
+    beats = result.beats
+    rows = (
+        [
+            clock_time(result.start, beats.time_s[index]),
+            beats.label[index],
+            result.reasons[index],
+            beats.sample[index],
+            f"{beats.anomaly[index]:.2f}",
+        ]
+        for index in result.most_unusual(_UNUSUAL_SHOWN)
+    )
+    return text_table(["Time", "Label", "Set apart by", "Sample", "Anomaly"], rows, left=3)
 
 
 def _began(result: Analysis) -> str:
@@ -125,15 +113,15 @@ def _began(result: Analysis) -> str:
     return "" if result.start is None else f" from {clock_time(result.start, 0)}"
 
 
+def _at(result: Analysis, time_s: float) -> str:
+    return f"at {clock_time(result.start, time_s)}"
+
+
 def _span(seconds: float) -> str:
     if seconds < 59.95:
         return f"{seconds:.1f} s"
     minutes, whole = divmod(round(seconds), 60)
     return f"{minutes // 60} h {minutes % 60} min" if minutes >= 60 else f"{minutes} min {whole} s"
-
-
-def _rate(bpm: float) -> str:
-    return "" if isnan(bpm) else f"{bpm:.0f}"
 
 
 def _count(number: int, noun: str) -> str:

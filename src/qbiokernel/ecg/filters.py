@@ -8,8 +8,9 @@ import math
 from functools import lru_cache
 
 import numpy as np
+from numpy.lib.stride_tricks import sliding_window_view
 
-from qbiokernel.arrays import Floats
+from qbiokernel.arrays import Array, Floats, Ints
 from qbiokernel.compiled import compiled
 
 RATE_HZ = 250  # every recording is analysed at this rate
@@ -46,6 +47,18 @@ def lowpass_taps(cutoff_hz: float, count: int, fs: float) -> Floats:
     offsets = np.arange(count) - count // 2
     taps: Floats = np.sinc(2 * cutoff_hz / fs * offsets) * np.hanning(count + 2)[1:-1]
     return taps / float(taps.sum())
+
+
+def windows(values: Array, centres: Ints, reach: int, step: int = 1) -> Array:
+    """Return a row of the values within `reach` of each centre. The ends are held."""
+    rows = sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1)
+    return rows[:, ::step][centres]
+
+
+def running_median(values: Array, reach: int) -> Array:
+    """Return the median of the values within `reach` of each. The ends are mirrored."""
+    rows = sliding_window_view(np.pad(values, reach, "reflect"), 2 * reach + 1)
+    return np.sort(rows, axis=1)[:, reach]
 
 
 @lru_cache(maxsize=16)

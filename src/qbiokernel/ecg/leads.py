@@ -1,11 +1,11 @@
 """Choosing the signal to analyse, by its name and then by how readable it is."""
 
-import re
-
 import numpy as np
 
+from qbiokernel.ecg import spans
 from qbiokernel.ecg.detection.beats import detect
 from qbiokernel.ecg.errors import LeadNeededError, NotAnEcgError
+from qbiokernel.ecg.names import is_ecg, is_lead_ii, is_other_signal, words_of
 from qbiokernel.ecg.pieces import prepare
 from qbiokernel.ecg.recording import Lead, Recording
 from qbiokernel.errors import InputError, LimitError
@@ -19,16 +19,6 @@ _PROBES, _PROBE_S = 8, 15
 _MOST_LEADS_TRIED = 16
 _GOOD_ENOUGH = 0.85  # the readable share at which the best-named lead is taken at once
 _CLEARLY_BETTER = 0.1
-
-_ECG = re.compile(r"e[ck]g|\blead\b")
-_LEAD_II = re.compile(r"\b(ml|d|lead)?ii\b")
-_STANDARD_LEAD = re.compile(r"(ml|d)?i{1,3}|av[rlf]|m?v[1-9xyz]?r?|mcl\d?|c[cms]\d")
-_OTHER_SIGNAL = re.compile(
-    r"\b(eeg|eog|emg|eda|gsr|ppg|bvp|pleth|pulse|resp|abp|art|pap|cvp|icp|n?i?bp|s[ap]o2|co2"
-    r"|hr|bpm|rr|ibi|heart ?rate|temp|acc|gyro|flow|thor|abdo?|snore|status|marker|event|trigger"
-    r"|annotation|label|quality)\d*\b"
-)
-_OTHER_UNITS = {"mmhg", "bpm", "%", "nu", "degc", "pm"}
 
 
 def choose_lead(recording: Recording, lead: str | int | None = None) -> Lead:
@@ -55,14 +45,19 @@ def choose_lead(recording: Recording, lead: str | int | None = None) -> Lead:
 
 
 def readable_share(lead: Lead) -> float:
-    """Estimate the share of a lead in which beats can be found, from strips along its length."""
+    """Estimate the share of a lead in which beats can be found, from strips along its length.
+
+    Beats in poor signal count for half.
+    """
     count = min(_PROBES, max(1, int(lead.duration_s // _PROBE_S)))
     starts_s = ((np.arange(count) + 0.5) * lead.duration_s / count - _PROBE_S / 2).clip(0)
     shares = []
     for start_s in starts_s.astype(int).tolist():
-        signal, damaged = prepare(lead, start_s, start_s + _PROBE_S)
-        unreadable = detect(signal, damaged).unreadable
-        shares.append(1 - np.diff(unreadable).sum() / len(signal))
+        strip = prepare(lead, start_s, start_s + _PROBE_S)
+        found = detect(strip.signal, strip.damaged)
+        poor = found.doubtful | spans.inside(strip.distorted, found.tips)
+        readable = 1 - np.diff(found.unreadable).sum() / len(strip.signal)
+        shares.append(readable * (1 - poor.mean() / 2) if poor.size else 0)
     return float(np.mean(shares))
 
 
@@ -70,38 +65,21 @@ def _ranked(recording: Recording) -> list[Lead]:
     leads = [lead for lead in recording.leads if lead.fs >= LOWEST_RATE_HZ]
     if not leads:
         return [max(recording.leads, key=lambda lead: lead.fs)]
-    possible = [lead for lead in leads if not _is_other_signal(lead)]
+    possible = [lead for lead in leads if not is_other_signal(lead.name, lead.unit)]
     if not possible:
         raise _lead_needed(recording, "has no signal named as an ECG")
-    named = [lead for lead in possible if _is_named_ecg(lead)]
-    return sorted(named or possible, key=lambda lead: not _LEAD_II.search(_words(lead.name)))
-
-
-def _is_named_ecg(lead: Lead) -> bool:
-    words = _words(lead.name)
-    return bool(_ECG.search(words) or _STANDARD_LEAD.fullmatch(words.partition(" ")[0]))
-
-
-def _is_other_signal(lead: Lead) -> bool:
-    if lead.unit.lower() in _OTHER_UNITS and not _is_named_ecg(lead):
-        return True
-    # "EEG EKG1" is an ECG on an EEG amplifier, but "ECG HR" is a heart rate.
-    words = _words(lead.name)
-    return bool(_OTHER_SIGNAL.search(words.removeprefix("eeg") if _ECG.search(words) else words))
-
-
-def _words(name: str) -> str:
-    return " ".join(re.findall(r"[^\W_]+", name.casefold()))
+    named = [lead for lead in possible if is_ecg(lead.name)]
+    return sorted(named or possible, key=lambda lead: not is_lead_ii(lead.name))
 
 
 def _named(recording: Recording, wanted: str | int) -> Lead:
     leads, text = recording.leads, str(wanted).strip()
     if isinstance(wanted, str):
-        words = _words(text)
+        words = words_of(text)
         matches = [lead for lead in leads if lead.name == text]
-        matches = matches or [lead for lead in leads if _words(lead.name) == words]
+        matches = matches or [lead for lead in leads if words_of(lead.name) == words]
         if not matches and not text.lstrip("-").isdecimal():  # "V1" will do for "ECG V1"
-            matches = [lead for lead in leads if f" {words} " in f" {_words(lead.name)} "]
+            matches = [lead for lead in leads if f" {words} " in f" {words_of(lead.name)} "]
         if len(matches) == 1:
             return matches[0]
         if matches:

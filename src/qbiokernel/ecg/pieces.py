@@ -9,7 +9,7 @@ import numpy as np
 
 from qbiokernel.arrays import Bools, Floats, Ints
 from qbiokernel.ecg import spans
-from qbiokernel.ecg.damage import repair
+from qbiokernel.ecg.damage import Repaired, repair
 from qbiokernel.ecg.detection.beats import detect
 from qbiokernel.ecg.filters import RATE_HZ, resample
 from qbiokernel.ecg.recording import Lead
@@ -57,37 +57,46 @@ def pieces(lead: Lead, beats: Ints | None = None) -> Iterator[Piece]:
     # Cuts fall on whole seconds, so that every piece resamples onto the same grid.
     cuts_s = np.linspace(0, math.ceil(lead.duration_s), count + 1).round().astype(int)
     for start_s, stop_s in pairwise(cuts_s.tolist()):
-        yield piece(lead, start_s, stop_s, beats)
+        yield _piece(lead, start_s, stop_s, beats)
 
 
-def piece(lead: Lead, start_s: int, stop_s: int, given: Ints | None = None) -> Piece:
-    """Return one stretch of a lead, with its context."""
-    first_s = max(0, start_s - CONTEXT_S)
-    signal, unreadable = prepare(lead, first_s, stop_s + CONTEXT_S)
+def _piece(lead: Lead, start_s: int, stop_s: int, given: Ints | None) -> Piece:
+    first_s, last_s = max(0, start_s - CONTEXT_S), stop_s + CONTEXT_S
+    stretch = prepare(lead, first_s, last_s)
     step = lead.fs / RATE_HZ
     if given is None:
-        detection = detect(signal, unreadable)
+        detection = detect(stretch.signal, stretch.damaged)
         tips, doubtful, unreadable = detection.tips, detection.doubtful, detection.unreadable
         samples = np.rint((tips + first_s * RATE_HZ) * step).astype(np.int64)
         samples = samples.clip(max=lead.length - 1)
     else:
-        samples = given[
-            slice(*np.searchsorted(given, lead.fs * np.array([first_s, stop_s + CONTEXT_S])))
-        ]
-        tips, doubtful = samples / step - first_s * RATE_HZ, np.zeros(len(samples), bool)
-    beats = np.rint(tips).astype(np.int64).clip(0, len(signal) - 1)
-    own = (samples >= start_s * lead.fs) & (samples < stop_s * lead.fs)
+        samples = given[(given >= first_s * lead.fs) & (given < last_s * lead.fs)]
+        tips = samples / step - first_s * RATE_HZ
+        doubtful, unreadable = np.zeros(len(samples), bool), stretch.damaged
+    beats = np.rint(tips).astype(np.int64).clip(0, len(stretch.signal) - 1)
     unreadable_s = (first_s + unreadable / RATE_HZ).clip(start_s, min(stop_s, lead.duration_s))
-    after_gap = spans.interrupted(unreadable, beats)
-    return Piece(signal, beats, samples, after_gap, doubtful, own, spans.merged(unreadable_s))
+    return Piece(
+        signal=stretch.signal,
+        beats=beats,
+        samples=samples,
+        after_gap=spans.interrupted(unreadable, beats),
+        doubtful=doubtful | spans.inside(stretch.distorted, beats),
+        own=(samples >= start_s * lead.fs) & (samples < stop_s * lead.fs),
+        unreadable_s=spans.merged(unreadable_s),
+    )
 
 
-def prepare(lead: Lead, start_s: int, stop_s: int) -> tuple[Floats, Ints]:
-    """Return a stretch of a lead at `RATE_HZ`, bridged where it is damaged, and those spans."""
+def prepare(lead: Lead, start_s: int, stop_s: int) -> Repaired:
+    """Return a stretch of a lead, repaired and resampled to `RATE_HZ`."""
     step = lead.fs / RATE_HZ
     start, stop = int(start_s * lead.fs), min(lead.length, math.ceil(stop_s * lead.fs))
-    values, damaged = repair(lead.read(start, stop), lead.fs)
+    stretch = repair(lead.read(start, stop), lead.fs)
     first = start_s * lead.fs - start
-    signal = resample(values, lead.fs, first, math.ceil((len(values) - first) / step))
-    widened = (damaged - first) / step + np.array([-1, 1]) * _MARGIN_S * RATE_HZ
-    return signal, spans.merged(np.rint(widened).astype(np.int64).clip(0, len(signal)))
+    count = math.ceil((stop - start - first) / step)
+
+    def resampled(bounds: Ints) -> Ints:
+        widened = (bounds - first) / step + np.array([-1, 1]) * _MARGIN_S * RATE_HZ
+        return spans.merged(np.rint(widened).astype(np.int64).clip(0, count))
+
+    signal = resample(stretch.signal, lead.fs, first, count)
+    return Repaired(signal, resampled(stretch.damaged), resampled(stretch.distorted))

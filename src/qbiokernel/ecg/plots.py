@@ -4,7 +4,7 @@ from __future__ import annotations
 
 import textwrap
 from itertools import chain
-from typing import TYPE_CHECKING
+from typing import TYPE_CHECKING, Any
 
 import numpy as np
 
@@ -69,7 +69,11 @@ def _scatter(axes: Axes, analysis: Analysis, x: Floats, y: Floats) -> None:
     for label, count in analysis.summary.counts.items():
         if count:
             chosen = analysis.beats.label == label
-            style = {"marker": _MARKERS[label], "color": COLOURS[label], "linewidths": 0}
+            style: dict[str, Any] = {
+                "marker": _MARKERS[label],
+                "color": COLOURS[label],
+                "linewidths": 0,
+            }
             name = f"{label} {LABELS[label]} ({count:,})"
             axes.scatter(x[chosen], y[chosen], size, label=name, rasterized=True, **style)
 

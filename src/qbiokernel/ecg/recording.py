@@ -7,7 +7,7 @@ from datetime import datetime, time
 import numpy as np
 from numpy.typing import ArrayLike
 
-from qbiokernel.arrays import Floats, Ints
+from qbiokernel.arrays import Array, Floats, Ints
 from qbiokernel.ecg.errors import SamplingRateNeededError
 from qbiokernel.errors import InputError
 
@@ -122,10 +122,10 @@ def from_array(values: ArrayLike, fs: float | None, source: str = "array") -> Re
         raise SamplingRateNeededError("an array has no sampling rate: pass fs")
     fs = settle_rate(source, None, fs)
     try:
-        array = np.ma.asarray(values)
+        array: Array = np.asanyarray(values)
         if array.dtype.kind == "c":
             raise TypeError("they are complex")
-        samples = (array if array.dtype.kind == "f" else array.astype(float)).filled(np.nan)
+        samples = np.ma.filled(array if array.dtype.kind == "f" else array.astype(float), np.nan)
     except (TypeError, ValueError) as error:
         raise InputError(f"the samples of {source} are not real numbers: {error}") from error
     if samples.ndim not in (1, 2) or (samples.ndim == 2 and min(samples.shape) > MAX_ARRAY_LEADS):

@@ -26,7 +26,7 @@ def inside(spans: Array, places: Array) -> Bools:
 
 
 def interrupted(spans: Array, places: Array) -> Bools:
-    """Mark the first of some ascending places, and each that a merged span cuts off from the last."""
+    """Mark the first of some ascending places, and each that a span parts from the one before."""
     edges = np.searchsorted(spans.ravel(), places, side="right")
     return np.asarray((np.diff(edges, prepend=-1) > 0) | (edges % 2 == 1))
 
@@ -36,7 +36,7 @@ def covered(spans: Array, edges: Array) -> Array:
     if not len(spans):
         return np.zeros(len(edges) - 1)
     totals = np.cumsum(np.append(0, np.diff(spans)))
-    return np.diff(np.interp(edges, spans.ravel(), np.repeat(totals, 2)[1:-1]))
+    return np.asarray(np.diff(np.interp(edges, spans.ravel(), np.repeat(totals, 2)[1:-1])))
 
 
 def as_mask(spans: Ints, length: int) -> Bools:

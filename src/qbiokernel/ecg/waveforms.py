@@ -73,7 +73,7 @@ def overlay(lead: Lead, beats: Beats, index: int) -> Overlay:
 
 def _wave(lead: Lead, samples: Ints) -> Floats:
     present = (samples >= 0) & (samples < lead.length)
-    wave = np.full(len(samples), np.nan)
+    wave: Floats = np.full(len(samples), np.nan)
     wave[present] = lead.read(int(samples[present][0]), int(samples[present][-1]) + 1)
     finite = wave[np.isfinite(wave)]
     return wave - (float(np.median(finite)) if finite.size else 0)

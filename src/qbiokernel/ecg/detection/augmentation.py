@@ -9,10 +9,10 @@ from qbiokernel.ecg.detection.synthesis import (
     EXCERPT,
     Example,
     artefact,
-    bell,
     coloured,
     impulses,
     odd_beat,
+    smeared,
 )
 from qbiokernel.ecg.filters import RATE_HZ, convolve, lowpass_taps, resample
 
@@ -59,9 +59,9 @@ def _waves(
     beats: Ints, delay_s: float, widths_s: tuple[float, float], tallest: float, random: Generator
 ) -> Floats:
     """Return a taller T or P wave for each beat."""
-    wave = bell(np.arange(-60, 61) / RATE_HZ, random.uniform(*widths_s))
+    spread_s = random.uniform(*widths_s)
     train = impulses(beats + int(delay_s * RATE_HZ), random)
-    return convolve(train, random.uniform(-tallest, tallest) * wave)
+    return random.uniform(-tallest, tallest) * smeared(train, spread_s)
 
 
 def _block_beats(signal: Floats, beats: Ints, random: Generator) -> tuple[Floats, Ints]:

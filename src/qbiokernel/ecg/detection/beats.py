@@ -6,11 +6,11 @@ import numpy as np
 
 from qbiokernel.arrays import Bools, Floats, Ints
 from qbiokernel.ecg import spans
-from qbiokernel.ecg.detection.candidates import STEP, find_candidates, running_median, windows
+from qbiokernel.ecg.detection.candidates import STEP, find_candidates
 from qbiokernel.ecg.detection.context import strongest
 from qbiokernel.ecg.detection.network import Judges, shipped_judges
 from qbiokernel.ecg.detection.noise import doubtful_beats, empty_spans, noisy_spans
-from qbiokernel.ecg.filters import RATE_HZ
+from qbiokernel.ecg.filters import RATE_HZ, running_median, windows
 
 _SHORTEST_READABLE_S = 3.0  # between two noisy spans
 _TIP_REACH = 14  # the tip of a QRS lies within 56 ms of the peak of its energy
@@ -42,7 +42,8 @@ def detect(signal: Floats, damaged: Ints, judges: Judges | None = None) -> Detec
     noisy = spans.merged(STEP * noisy, within=_SHORTEST_READABLE_S * RATE_HZ)
     unreadable = spans.merged(np.vstack([damaged, noisy]).clip(0, len(signal)))
     tips = _tips(found.smooth, STEP * peaks[beats])
-    kept = ~spans.inside(unreadable, np.rint(tips))
+    # Two tips can be nearer than their peaks were.
+    kept = strongest(tips / STEP, odds[beats]) & ~spans.inside(unreadable, np.rint(tips))
     return Detection(tips[kept], doubtful_beats(peaks, first_odds, odds, beats)[kept], unreadable)
 
 

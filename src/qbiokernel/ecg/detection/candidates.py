@@ -7,10 +7,9 @@ threshold decides here: the bar is so low that most P and T waves pass it too.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
-from qbiokernel.arrays import Array, Bools, Floats, Ints
-from qbiokernel.ecg.filters import RATE_HZ, convolve, lowpass_taps
+from qbiokernel.arrays import Bools, Floats, Ints
+from qbiokernel.ecg.filters import RATE_HZ, convolve, lowpass_taps, running_median, windows
 
 STEP = 2  # the search runs at half the rate, which is ample below 32 Hz
 SEARCH_HZ = RATE_HZ // STEP
@@ -86,18 +85,6 @@ def appearance(found: Candidates) -> Floats:
     surroundings = windows(np.log(found.envelope), peaks, 133, step=7) - np.log(heights)
     stature = np.log(heights / np.column_stack([found.near, found.far]))
     return np.hstack([2.5 * shape, np.clip(0.5 * surroundings, -2, 2), np.clip(stature, -3, 3)])
-
-
-def windows(values: Array, centres: Ints, reach: int, step: int = 1) -> Array:
-    """Return a row of the values within `reach` of each centre. The ends are held."""
-    rows = sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1)
-    return rows[:, ::step][centres]
-
-
-def running_median(values: Array, reach: int) -> Array:
-    """Return the median of the values within `reach` of each. The ends are mirrored."""
-    rows = sliding_window_view(np.pad(values, reach, "reflect"), 2 * reach + 1)
-    return np.sort(rows, axis=1)[:, reach]
 
 
 def _usual_heights(envelope: Floats) -> tuple[Floats, Floats]:

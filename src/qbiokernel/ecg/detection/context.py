@@ -3,7 +3,8 @@
 import numpy as np
 
 from qbiokernel.arrays import Bools, Floats, Ints
-from qbiokernel.ecg.detection.candidates import SEARCH_HZ, Candidates, running_median, windows
+from qbiokernel.ecg.detection.candidates import SEARCH_HZ, Candidates
+from qbiokernel.ecg.filters import running_median, windows
 
 REFRACTORY_S = 0.2  # the ventricles cannot beat twice within this time
 
@@ -12,7 +13,7 @@ _SHAPE_REACH = 10  # 80 ms on either side
 _LONGEST_S = 4.0  # an interval longer than this says no more
 
 
-def strongest(peaks: Ints, odds: Floats) -> Bools:
+def strongest(peaks: Ints | Floats, odds: Floats) -> Bools:
     """Mark the peaks with positive log `odds` that no likelier one within `REFRACTORY_S` hides."""
     kept = odds > 0
     while True:
@@ -47,7 +48,7 @@ def context(found: Candidates, chosen: Ints, odds: Floats) -> Floats:
     times_s = peaks / SEARCH_HZ
     anchors = np.flatnonzero(strongest(peaks, odds))
     if not anchors.size:
-        anchors = odds.argmax(keepdims=True)
+        anchors = np.array([odds.argmax()])
     # The likely beats before and after each bump, nearest first, but never the bump itself.
     before = np.searchsorted(anchors, np.arange(len(peaks)), side="left") - 1
     after = np.searchsorted(anchors, np.arange(len(peaks)), side="right")

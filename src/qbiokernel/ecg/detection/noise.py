@@ -11,8 +11,8 @@ PAUSE_S = 2.0  # Holter reports count an interval above this as a pause
 LONGEST_PAUSE_S = 15.0  # a longer silence is more often a loose electrode than asystole
 
 _MOST_MISTAKES, _MISTAKES_REACH_S = 1.5, 2.5
-_MOST_CLUTTER, _CLUTTER_REACH_S = 1.0, 10.0
-_SURE = 4.0  # log odds
+_CLUTTER_REACH_S = 10.0
+_ODDS_PER_CLUTTER = 3.0  # the more bumps nearby look half like beats, the surer a beat must be
 _QRS_REACH_S = 0.1
 _AFTER_BEAT_S, _BEFORE_BEAT_S = 0.5, 0.25  # a beat's own T and P waves
 _QUIET = 0.5  # of the height of the beats on either side; a P wave by itself stays below this
@@ -24,13 +24,13 @@ def noisy_spans(peaks: Ints, odds: Floats, beats: Bools) -> Ints:
     doubts[beats] = doubt(odds[beats])
     mistakes = nearby_sum(peaks, doubts, _MISTAKES_REACH_S)
     centres = peaks[(mistakes > _MOST_MISTAKES) & (doubts > 0.1)]
-    return centres[:, None] + np.array([-1, 1]) * (SEARCH_HZ // 4)
+    return np.column_stack([centres - SEARCH_HZ // 4, centres + SEARCH_HZ // 4])
 
 
 def doubtful_beats(peaks: Ints, first_odds: Floats, odds: Floats, beats: Bools) -> Bools:
     """Mark each beat that may be one of the artefacts about it, and the next, which it mistimes."""
     clutter = nearby_sum(peaks, doubt(first_odds) * _apart(peaks, beats), _CLUTTER_REACH_S)
-    doubtful = ((clutter > _MOST_CLUTTER) & (odds < _SURE))[beats]
+    doubtful = (odds < _ODDS_PER_CLUTTER * clutter)[beats]
     doubtful[1:] |= doubtful[:-1].copy()
     return doubtful
 

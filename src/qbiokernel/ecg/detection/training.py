@@ -66,7 +66,7 @@ def _leads_of(record: Path) -> list[Example]:
     reference = read_reference(record)
     examples = []
     for lead in read_recording(record).leads:
-        signal, _ = prepare(lead, 0, int(lead.duration_s) + 1)
+        signal = prepare(lead, 0, int(lead.duration_s) + 1).signal
         flutter = (reference.flutter_s * RATE_HZ).clip(max=len(signal)).astype(int)
         beats = np.rint(reference.time_s * RATE_HZ).astype(int)
         signal /= np.quantile(np.abs(np.diff(signal)), 0.99)  # so that leads mix as equals

@@ -1,4 +1,4 @@
-"""What the lines above a text export's samples say: Apple Watch, OpenSignals, BioSPPy and others."""
+"""What the lines above a text export's samples say: Apple Watch, OpenSignals and others."""
 
 import json
 import re

@@ -7,8 +7,10 @@ import numpy as np
 import polars as pl
 
 from qbiokernel.arrays import Floats
+from qbiokernel.ecg.errors import NotAnEcgError
 from qbiokernel.ecg.formats.clock import Clock, Timeline, find_clock, first_reading
 from qbiokernel.ecg.formats.preamble import read_preamble
+from qbiokernel.ecg.names import is_other_signal
 from qbiokernel.ecg.recording import Interrupted, Lead, Reader, Recording, settle_rate
 from qbiokernel.errors import InputError
 from qbiokernel.tables import Table
@@ -31,7 +33,11 @@ def read_text(table: Table, fs: float | None) -> Recording:
     values, timeline = columns[0].content
     if len(values) == 1:
         raise InputError(f"{table.name} has one row: put each sample on a line of its own")
-    fs = settle_rate(table.name, preamble.fs or (timeline.fs if timeline else None), fs)
+    stated = preamble.fs or (timeline.fs if timeline else None)
+    if not (stated or fs) and all(is_other_signal(column.name) for column in columns):
+        held = ", ".join(column.name for column in columns)
+        raise NotAnEcgError(f"{table.name} holds no ECG waveform, only {held}")
+    fs = settle_rate(table.name, stated, fs)
     leads = []
     for column in columns:
         reader: Reader = column
