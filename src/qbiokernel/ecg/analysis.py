@@ -21,8 +21,6 @@ from qbiokernel.outputs import PathLike
 # An ECG has this share of its time readable, or else this many beats in one readable stretch.
 _LEAST_READABLE = 0.6
 _CONVINCING_BEATS = 12
-_BEAT_BEFORE_S, _BEAT_AFTER_S = 0.2, 0.4  # from a beat's P wave to its T wave
-_QRS_REACH_S = 0.08
 
 
 def analyze(
@@ -100,11 +98,7 @@ def _is_ecg(found: Description, lead: Lead) -> bool:
 def _labelled(found: Description, lead: Lead, model: BeatModel) -> Beats:
     time_s = found.samples / lead.fs
     labels = model.label(found.features)
-    # A beat that is partly hidden looks odd for that reason, which must not pass for arrhythmia.
-    reach_s = found.unreadable_s + np.array([-_BEAT_AFTER_S, _BEAT_BEFORE_S])
-    hidden = found.doubtful | spans.inside(spans.merged(reach_s), time_s)
-    hidden |= (time_s < _QRS_REACH_S) | (time_s > lead.duration_s - _QRS_REACH_S)
-    unsure = spans.inside(found.unreadable_s, time_s) | (hidden & (labels.label != "N"))
+    unsure = found.overruled(labels.label)
     after_gap = spans.interrupted(found.unreadable_s, time_s)
     return Beats(
         sample=found.samples,
@@ -112,8 +106,8 @@ def _labelled(found: Description, lead: Lead, model: BeatModel) -> Beats:
         rr_s=np.where(after_gap, np.nan, np.diff(time_s, prepend=np.nan)),
         label=np.where(unsure, "Q", labels.label),
         confidence=np.where(unsure, 0, labels.confidence),
-        anomaly=np.where(hidden, labels.anomaly.clip(max=0), labels.anomaly),
-        flagged=labels.flagged & ~hidden,
+        anomaly=np.where(found.hidden, labels.anomaly.clip(max=0), labels.anomaly),
+        flagged=labels.flagged & ~found.hidden,
         irregular=labels.irregular,
         angle_deg=labels.angle_deg,
         gap=labels.gap,

@@ -4,43 +4,59 @@ from dataclasses import dataclass
 
 import numpy as np
 
-from qbiokernel.arrays import Bools, Floats, Ints
+from qbiokernel.arrays import Bools, Floats, Ints, Strings
 from qbiokernel.ecg import spans
 from qbiokernel.ecg.features import BeatFeatures, describe_beats
-from qbiokernel.ecg.leads import choose_lead
 from qbiokernel.ecg.pieces import pieces
-from qbiokernel.ecg.recording import Lead, Recording
+from qbiokernel.ecg.recording import Lead
+
+_BEAT_BEFORE_S, _BEAT_AFTER_S = 0.2, 0.4  # from a beat's P wave to its T wave
+_QRS_REACH_S = 0.08
 
 
 @dataclass(frozen=True)
 class Description:
-    """The beats of a lead at its own rate, their features, and its unreadable spans."""
+    """The beats of a lead, and its unreadable spans.
+
+    Attributes
+    ----------
+    samples : ndarray of shape (beats,)
+        Positions at the lead's own rate.
+    features : BeatFeatures
+    hidden : ndarray of shape (beats,)
+        Whether noise, clipping or a gap hides part of a beat. It may look odd for that reason.
+    lost : ndarray of shape (beats,)
+        Whether a beat lies in an unreadable span, as only one given by the user can.
+    unreadable_s : ndarray of shape (spans, 2)
+    """
 
     samples: Ints
-    doubtful: Bools
     features: BeatFeatures
+    hidden: Bools
+    lost: Bools
     unreadable_s: Floats
+
+    def overruled(self, labels: Strings) -> Bools:
+        """Mark the labels that become Q, so that poor signal never passes for arrhythmia."""
+        return np.asarray(self.lost | (self.hidden & (labels != "N")))
 
 
 def describe_lead(lead: Lead, beats: Ints | None = None) -> Description:
     """Measure the ascending `beats` given, or else those detected, one piece at a time."""
-    samples, doubtful, features, unreadable_s = [], [], [], []
+    positions, doubtful, features, unreadable = [], [], [], []
     for piece in pieces(lead, beats):
-        samples.append(piece.samples[piece.own])
+        positions.append(piece.samples[piece.own])
         doubtful.append(piece.doubtful[piece.own])
         features.append(describe_beats(piece.signal, piece.beats, piece.after_gap).take(piece.own))
-        unreadable_s.append(piece.unreadable_s)
+        unreadable.append(piece.unreadable_s)
+    samples, unreadable_s = np.concatenate(positions), spans.merged(np.vstack(unreadable))
+    time_s = samples / lead.fs
+    reach_s = spans.merged(unreadable_s + np.array([-_BEAT_AFTER_S, _BEAT_BEFORE_S]))
+    cut_off = (time_s < _QRS_REACH_S) | (time_s > lead.duration_s - _QRS_REACH_S)
     return Description(
-        np.concatenate(samples),
-        np.concatenate(doubtful),
-        BeatFeatures.concatenate(features),
-        spans.merged(np.vstack(unreadable_s)),
+        samples=samples,
+        features=BeatFeatures.concatenate(features),
+        hidden=np.concatenate(doubtful) | cut_off | spans.inside(reach_s, time_s),
+        lost=spans.inside(unreadable_s, time_s),
+        unreadable_s=unreadable_s,
     )
-
-
-def describe_recording(
-    recording: Recording, *, lead: str | int | None = None, beats: Ints | None = None
-) -> tuple[Ints, BeatFeatures]:
-    """Return the beats of a recording's chosen lead, at its own rate, and their features."""
-    description = describe_lead(choose_lead(recording, lead), beats)
-    return description.samples, description.features

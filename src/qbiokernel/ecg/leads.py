@@ -15,7 +15,8 @@ HIGHEST_RATE_HZ = 20_000
 SHORTEST_S = 1
 LONGEST_DAYS = 31
 
-_PROBES, _PROBE_S = 8, 15
+_PROBES, _PROBE_S = 6, 15
+_SEAM = 30  # samples on either side of the step from one strip to the next
 _MOST_LEADS_TRIED = 16
 _GOOD_ENOUGH = 0.85  # the readable share at which the best-named lead is taken at once
 _CLEARLY_BETTER = 0.1
@@ -51,14 +52,19 @@ def readable_share(lead: Lead) -> float:
     """
     count = min(_PROBES, max(1, int(lead.duration_s // _PROBE_S)))
     starts_s = ((np.arange(count) + 0.5) * lead.duration_s / count - _PROBE_S / 2).clip(0)
-    shares = []
-    for start_s in starts_s.astype(int).tolist():
-        strip = prepare(lead, start_s, start_s + _PROBE_S)
-        found = detect(strip.signal, strip.damaged)
-        poor = found.doubtful | spans.inside(strip.distorted, found.tips)
-        readable = 1 - np.diff(found.unreadable).sum() / len(strip.signal)
-        shares.append(readable * (1 - poor.mean() / 2) if poor.size else 0)
-    return float(np.mean(shares))
+    strips = [
+        prepare(lead, start_s, start_s + _PROBE_S) for start_s in starts_s.astype(int).tolist()
+    ]
+    # Searching the strips end to end costs a fraction of searching each.
+    offsets = np.cumsum([0, *(len(strip.signal) for strip in strips)])
+    placed = list(zip(strips, offsets, strict=False))
+    seams = offsets[1:-1, None] + np.array([-_SEAM, _SEAM])
+    damaged = spans.merged(np.vstack([seams, *(strip.damaged + at for strip, at in placed)]))
+    distorted = np.vstack([strip.distorted + at for strip, at in placed])
+    found = detect(np.concatenate([strip.signal for strip in strips]), damaged)
+    poor = found.doubtful | spans.inside(distorted, found.tips)
+    readable = 1 - np.diff(found.unreadable).sum() / offsets[-1]
+    return float(readable * (1 - poor.mean() / 2)) if poor.size else 0.0
 
 
 def _ranked(recording: Recording) -> list[Lead]:
