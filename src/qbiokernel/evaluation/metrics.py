@@ -1,9 +1,11 @@
-"""Measures of a classifier. Each takes the true labels, the classes, and the decision scores."""
+"""Measures of a classifier. Each takes the true labels, the classes, and the decision scores.
+
+They equal scikit-learn's, whose checks of each call would take longer than a small fit does.
+"""
 
 from collections.abc import Callable
 
 import numpy as np
-from sklearn.metrics import f1_score, matthews_corrcoef, roc_auc_score
 
 from qbiokernel.arrays import Array, Floats
 from qbiokernel.svm.decision import winners
@@ -18,12 +20,15 @@ def accuracy(y: Array, classes: Array, scores: Floats) -> float:
 
 def mcc(y: Array, classes: Array, scores: Floats) -> float:
     """Return Matthews' correlation coefficient."""
-    return float(matthews_corrcoef(y, classes[winners(scores)]))
+    right, true, predicted = _tallies(y, classes, scores)
+    spread = (1 - true @ true) * (1 - predicted @ predicted)
+    return float((right.sum() - true @ predicted) / np.sqrt(spread)) if spread > 0 else 0.0
 
 
 def macro_f1(y: Array, classes: Array, scores: Floats) -> float:
     """Return the mean F1 of the classes that occur or are predicted."""
-    return float(f1_score(y, classes[winners(scores)], average="macro", zero_division=0))
+    right, true, predicted = _tallies(y, classes, scores)
+    return float(np.mean(2 * right / (true + predicted)))
 
 
 def auc(y: Array, classes: Array, scores: Floats) -> float:
@@ -33,11 +38,26 @@ def auc(y: Array, classes: Array, scores: Floats) -> float:
     """
     columns = [-scores, scores] if scores.ndim == 1 else scores.T
     areas = [
-        roc_auc_score(y == label, column)
+        _area(column[y == label], column[y != label])
         for label, column in zip(classes, columns, strict=True)
         if 0 < np.count_nonzero(y == label) < len(y)
     ]
     return float(np.mean(areas)) if areas else np.nan
+
+
+def _tallies(y: Array, classes: Array, scores: Floats) -> Floats:
+    """Return each class's share of the rows: labelled rightly, in truth, and as predicted."""
+    names, codes = np.unique(np.concatenate([y, classes[winners(scores)]]), return_inverse=True)
+    true, predicted = codes.reshape(2, -1)
+    groups = (true[true == predicted], true, predicted)
+    return np.array([np.bincount(group, minlength=len(names)) / len(y) for group in groups])
+
+
+def _area(own: Floats, others: Floats) -> float:
+    """Return the chance that one of `own` outscores one of `others`. A tie counts half."""
+    others = np.sort(others)
+    below = np.searchsorted(others, own, "left") + np.searchsorted(others, own, "right")
+    return float(below.mean() / 2 / len(others))
 
 
 METRICS: dict[str, Metric] = {"accuracy": accuracy, "mcc": mcc, "macro_f1": macro_f1, "auc": auc}

@@ -12,6 +12,7 @@ from sklearn.model_selection import ParameterGrid
 from qbiokernel.arrays import Array, Floats, Ints
 from qbiokernel.evaluation.metrics import Metric, accuracy
 from qbiokernel.kernels.base import Kernel, as_rows
+from qbiokernel.svm.decision import evidence
 from qbiokernel.svm.estimators import weigh_classes
 from qbiokernel.svm.training import Solver, train_classes
 from qbiokernel.threads import map_threads
@@ -45,14 +46,15 @@ def scores_for_costs(
 ) -> tuple[Array, list[Floats]]:
     """Train on `X` with each C, and return the classes and each model's scores for `X_test`.
 
-    The scores are those of `KernelSVC`, but the rows are encoded once, a costly kernel's values
-    are cached across fits, and each fit starts from the last. Give `costs` in rising order.
+    The scores are the `evidence` of a `KernelSVC`, but the rows are encoded once, a costly
+    kernel's values are cached, and each fit starts from the last. Give `costs` in rising order.
     """
     classes, codes, weights = weigh_classes(y, class_weight, np.ones(len(y)))
     fitted = clone(kernel).fit(X, y)
     points, test_points = fitted.embed(as_rows(X)), fitted.embed(as_rows(X_test))
     path = train_classes(solver, solver.prepare(points), codes, weights, costs)
-    return classes, [step.decision.on(points[step.support])(test_points) for step in path]
+    margins = [step.decision.margins(points[step.support])(test_points) for step in path]
+    return classes, [evidence(each) for each in margins]
 
 
 def cross_validate(

@@ -5,6 +5,9 @@ import numpy as np
 from qbiokernel.arrays import Floats
 from qbiokernel.compiled import compiled
 
+_ROOT_HALF = 0.5**0.5
+_TILE = 128  # rows of the right side at a time: their 11 qubits then stay in the first-level cache
+
 
 @compiled
 def multiply_qubits(
@@ -12,34 +15,45 @@ def multiply_qubits(
 ) -> None:
     """Set out[i, j] = real·Re z + imaginary·Im z + square·|z|², for z = ⟨left[i], right[j]⟩.
 
-    `left` has the axes (row, term, part) of `QubitStates`, and `right` has (term, part, row).
+    Both sides are `QubitStates.turns`.
     """
-    # The innermost loop runs along `right`'s rows, so that it vectorises. It takes two terms
-    # at a time, which halves the traffic to the running products.
-    terms, width = right.shape[0], right.shape[2]
-    re, im = np.empty(width), np.empty(width)
-    for i in range(left.shape[0]):
+    # The innermost loop runs along a tile of `right`, transposed and aligned so that it
+    # vectorises. It takes four qubits at a time, so the running product is seldom stored.
+    columns, size = right.shape[1], _TILE
+    raw = np.zeros((columns + 2) * size + 8)
+    product = raw[-raw.ctypes.data % 64 // 8 :]  # `size` real parts, then as many imaginary
+    tile = product[2 * size :]
+    for start in range(0, len(right), size):
+        width = min(size, len(right) - start)
         for j in range(width):
-            re[j], im[j] = 1.0, 0.0
-        for q in range(0, terms - 1, 2):
-            a, b, c = left[i, q, 0], left[i, q, 1], left[i, q, 2]
-            d, e, f = left[i, q + 1, 0], left[i, q + 1, 1], left[i, q + 1, 2]
+            for k in range(columns):
+                tile[k * size + j] = right[start + j, k]
+        for i in range(len(left)):
+            for j in range(size):
+                product[j], product[size + j] = 1.0, 0.0
+            for k in range(0, columns, 8):
+                x, y = left[i, k:], tile[k * size :]
+                c0, s0, c1, s1, c2, s2, c3, s3 = x[0], x[1], x[2], x[3], x[4], x[5], x[6], x[7]
+                for j in range(size):
+                    re, im = _times(product[j], product[size + j], c0, s0, y[j], y[size + j])
+                    re, im = _times(re, im, c1, s1, y[2 * size + j], y[3 * size + j])
+                    re, im = _times(re, im, c2, s2, y[4 * size + j], y[5 * size + j])
+                    re, im = _times(re, im, c3, s3, y[6 * size + j], y[7 * size + j])
+                    product[j], product[size + j] = re, im
+            row = out[i, start:]
             for j in range(width):
-                r1 = a * right[q, 0, j] + b * right[q, 1, j] + c * right[q, 2, j]
-                i1 = b * right[q, 2, j] - c * right[q, 1, j]
-                r2 = d * right[q + 1, 0, j] + e * right[q + 1, 1, j] + f * right[q + 1, 2, j]
-                i2 = e * right[q + 1, 2, j] - f * right[q + 1, 1, j]
-                r3, i3 = r1 * r2 - i1 * i2, r1 * i2 + i1 * r2
-                re[j], im[j] = re[j] * r3 - im[j] * i3, re[j] * i3 + im[j] * r3
-        if terms % 2:
-            q = terms - 1
-            a, b, c = left[i, q, 0], left[i, q, 1], left[i, q, 2]
-            for j in range(width):
-                r1 = a * right[q, 0, j] + b * right[q, 1, j] + c * right[q, 2, j]
-                i1 = b * right[q, 2, j] - c * right[q, 1, j]
-                re[j], im[j] = re[j] * r1 - im[j] * i1, re[j] * i1 + im[j] * r1
-        for j in range(width):
-            out[i, j] = re[j] * (real + square * re[j]) + im[j] * (imaginary + square * im[j])
+                re, im = product[j], product[size + j]
+                row[j] = re * (real + square * re) + im * (imaginary + square * im)
+
+
+@compiled
+def _times(
+    re: float, im: float, cos: float, sin: float, other_cos: float, other_sin: float
+) -> tuple[float, float]:
+    """Multiply re + i·im by one qubit's overlap. The sines and cosines come divided by √2."""
+    real = 0.5 + cos * other_cos + sin * other_sin
+    imaginary = _ROOT_HALF * (cos - other_cos)
+    return re * real - im * imaginary, re * imaginary + im * real
 
 
 @compiled

@@ -55,35 +55,38 @@ class QubitEncoding(Encoding):
         return tensor_product(self.qubits(X))
 
     def embed(self, X: Floats, *, normalize: bool = True) -> "QubitStates":
-        return QubitStates.from_qubits(self.qubits(X))
+        return QubitStates.of(self.angles(X))
 
 
 @dataclass
 class QubitStates(States):
-    """Unentangled states, whose overlap is a product of one small term for each qubit.
+    """The states of `QubitEncoding`. Their overlap is a product of one term for each qubit:
 
-    A qubit is written e^{iθ}(a, b) with a real, which saves a quarter of the arithmetic.
-    `terms`, of shape (n, qubits + 1, 3), holds (a, Re b, Im b) for each, after a first entry
-    that carries the product of the phases as (0, cos Σθ, sin Σθ).
+    ½(1 + cos(t − t′)) + ½i(cos t − cos t′)
+
+    `turns` holds cos t and sin t of each qubit in turn, divided by √2. Qubits with t = 0, whose
+    term is 1, pad their number to a multiple of four.
     """
 
-    terms: Floats
-    per_row = ("terms",)
+    turns: Floats
+    per_row = ("turns",)
 
     @classmethod
-    def from_qubits(cls, qubits: Complexes) -> Self:
-        """Take unit vectors of shape (n, qubits, 2)."""
-        a = np.abs(qubits[..., 0])
-        phases = np.divide(qubits[..., 0], a, out=np.ones(a.shape, complex), where=a > 0)
-        b = np.column_stack([phases.prod(axis=1), qubits[..., 1] * phases.conj()])
-        return cls(np.stack([np.pad(a, ((0, 0), (1, 0))), b.real, b.imag], axis=-1))
+    def of(cls, angles: Floats) -> Self:
+        """Take each qubit's t, of shape (n, qubits)."""
+        qubits = angles.shape[1]
+        turns = np.zeros((len(angles), 8 * -(-qubits // 4)))
+        turns[:, 2 * qubits :: 2] = 1
+        np.cos(angles, out=turns[:, : 2 * qubits : 2])
+        np.sin(angles, out=turns[:, 1 : 2 * qubits : 2])
+        return cls(turns * 0.5**0.5)
 
     def overlap(self, other: Self) -> Array:
         return self._mix(other, 1, 0, 0) + 1j * self._mix(other, 0, 1, 0)
 
     @property
     def pair_cost(self) -> int:
-        return 9 * int(self.terms.shape[1])
+        return 4 * int(self.turns.shape[1])
 
     def real_overlap(self, other: Self) -> Floats:
         return self._mix(other, 1, 0, 0)
@@ -95,8 +98,7 @@ class QubitStates(States):
         from qbiokernel.kernels.loops import multiply_qubits
 
         out = np.empty((len(self), len(other)))
-        left, right = map(np.ascontiguousarray, (self.terms, other.terms.transpose(1, 2, 0)))
-        multiply_qubits(left, right, float(real), float(imaginary), float(square), out)
+        multiply_qubits(self.turns, other.turns, float(real), float(imaginary), float(square), out)
         return out
 
 

@@ -5,7 +5,7 @@ from scipy.optimize import minimize_scalar
 
 from qbiokernel.arrays import Floats, Ints
 from qbiokernel.kernels.points import Points
-from qbiokernel.svm.decision import log_probabilities
+from qbiokernel.svm.decision import evidence, log_probabilities
 from qbiokernel.svm.training import Solver, train_classes
 
 FOLDS = 5
@@ -41,6 +41,6 @@ def held_out_scores(
     for fold in range(FOLDS):
         kept = weights * ((folds != fold) | is_alone)
         (trained,) = train_classes(solver, points, codes, kept, [C])
-        scores = trained.decision.on(points[trained.support])
-        parts.append(scores(points[np.flatnonzero(folds == fold)]))
+        margins = trained.decision.margins(points[trained.support])
+        parts.append(evidence(margins(points[np.flatnonzero(folds == fold)])))
     return np.concatenate(parts)[np.argsort(np.argsort(folds, kind="stable"))]

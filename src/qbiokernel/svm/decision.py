@@ -1,5 +1,7 @@
 """The fitted decision function, and how the votes of pairs of classes become scores."""
 
+import math
+from collections.abc import Iterator
 from dataclasses import dataclass
 
 import numpy as np
@@ -36,33 +38,64 @@ class Decision(Stored):
         ):
             raise InputError("the model's coefficients are damaged: train it again")
 
-    def on(self, support: Points) -> Expansion:
-        """Return the function from points to scores: (n,) for up to two classes, else (n, classes).
-
-        A class's score is its votes, plus less than a third for their margins to break ties.
-        """
+    def margins(self, support: Points) -> Expansion:
+        """Return the function from points to each pair's f, of shape (n, pairs)."""
         classes = len(self.n_support)
         if classes <= 2:
             expansion = support.expansion(self.dual_coef.T)
-            return lambda points: expansion(points)[:, 0] + self.intercept
+            return lambda points: expansion(points) + self.intercept
 
         ends = np.cumsum(self.n_support)
         members = [slice(end - count, end) for end, count in zip(ends, self.n_support, strict=True)]
         expansions = [support[rows].expansion(self.dual_coef[:, rows].T) for rows in members]
         first, second = np.triu_indices(classes, 1)
 
-        def scores(points: Points) -> Floats:
+        def evaluate(points: Points) -> Floats:
             sums = np.array([expansion(points).T for expansion in expansions])  # own, other, row
-            pairs = sums[first, second - 1] + sums[second, first] + self.intercept[:, None]
-            margins, votes = np.zeros((2, classes, len(points)))
-            for winner, loser, margin in zip(first, second, pairs, strict=True):
-                margins[winner] += margin
-                margins[loser] -= margin
-                votes[winner] += margin >= 0
-                votes[loser] += margin < 0
-            return np.transpose(votes + margins / (3 * (np.abs(margins) + 1)))
+            return np.add((sums[first, second - 1] + sums[second, first]).T, self.intercept)
 
-        return scores
+        return evaluate
+
+
+def votes(margins: Floats) -> Floats:
+    """Return scikit-learn's scores: f for one pair, and otherwise an array (n, classes).
+
+    A class scores the pairs that it wins, plus less than a third for their margins.
+    """
+    if margins.shape[1] == 1:
+        return margins[:, 0]
+    classes, pairs = _pairs(margins)
+    wins, sums = np.zeros((2, classes, len(margins)))
+    for first, second, margin in pairs:
+        wins[first] += margin >= 0
+        wins[second] += margin < 0
+        sums[first] += margin
+        sums[second] -= margin
+    return np.transpose(wins + sums / (3 * (np.abs(sums) + 1)))
+
+
+def evidence(margins: Floats) -> Floats:
+    """Return scores with the shape and the winner of `votes`, which also say how sure it is.
+
+    A class scores half its margin against its strongest rival, so that two rivals lie their f
+    apart. Where no class wins every pair, the winner of the vote is put just ahead.
+    """
+    if margins.shape[1] == 1:
+        return margins[:, 0]
+    classes, pairs = _pairs(margins)
+    worst = np.full((classes, len(margins)), np.inf)
+    for first, second, margin in pairs:
+        np.minimum(worst[first], margin, out=worst[first])
+        np.minimum(worst[second], -margin, out=worst[second])
+    torn = np.flatnonzero(worst.max(axis=0) <= 0)
+    worst[winners(votes(margins[torn])), torn] = worst[:, torn].max(axis=0) + 1e-6
+    return worst.T / 2
+
+
+def _pairs(margins: Floats) -> tuple[int, Iterator[tuple[int, int, Floats]]]:
+    classes = math.isqrt(2 * margins.shape[1]) + 1
+    first, second = np.triu_indices(classes, 1)
+    return classes, zip(first.tolist(), second.tolist(), margins.T, strict=True)
 
 
 def winners(scores: Floats) -> Ints:

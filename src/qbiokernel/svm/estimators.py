@@ -109,8 +109,8 @@ class KernelSVC(ClassifierMixin, _KernelMachine):  # type: ignore[misc]
     class_weight : dict or "balanced", optional
         A multiple of C for each class.
     probability : bool, default False
-        Offer `predict_proba`, at the price of five more fits. It is a softmax of the scores with
-        a cross-validated temperature, so it never contradicts `predict`.
+        Offer `predict_proba`, at the price of five more fits. It is a softmax of the margins
+        with a cross-validated temperature, so it never contradicts `predict`.
     solver : {"auto", "lowrank", "smo"}, default "auto"
         "auto" takes the low-rank solver for a kernel of up to 300 explicit features.
     tol : float, default 1e-3

@@ -1,5 +1,6 @@
 """Fitted models: a kernel and a few arrays, which predict without importing scikit-learn."""
 
+from collections.abc import Callable
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Any
@@ -13,7 +14,7 @@ from qbiokernel.errors import InputError, NotFittedError
 from qbiokernel.kernels.base import Kernel, as_rows
 from qbiokernel.kernels.points import Expansion, Points
 from qbiokernel.outputs import PathLike
-from qbiokernel.svm.decision import Decision, log_probabilities, winners
+from qbiokernel.svm.decision import Decision, evidence, log_probabilities, votes, winners
 from qbiokernel.svm.precomputed import PrecomputedKernel
 from qbiokernel.threads import map_threads, slices
 
@@ -37,26 +38,34 @@ class Model(storage.Stored):
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return scores of shape (n,), or (n, classes) for three classes or more."""
-        names = list(getattr(X, "columns", self.feature_names_in_ or ()))
-        if self.feature_names_in_ and names != self.feature_names_in_:
-            raise InputError(f"expected the columns {self.feature_names_in_}, got {names}")
-        rows, (scores, size) = as_rows(X, columns=self.n_features_in_), self._evaluator
-        parts = map_threads(lambda i: scores(self.kernel_.embed(rows[i])), slices(len(rows), size))
-        return np.concatenate(list(parts))
+        return self._evaluate(X, votes)
+
+    def pair_margins(self, X: ArrayLike) -> Floats:
+        """Return f for each pair of classes, (n, pairs), ordered and signed as by `SVC`."""
+        return self._evaluate(X, lambda margins: margins)
 
     def score_points(self, points: Points) -> Floats:
         """Return `decision_function` for embedded rows, which models of one kernel can share."""
-        return self._evaluator[0](points)
+        return votes(self._evaluator[0](points))
+
+    def _evaluate(self, X: ArrayLike, finish: Callable[[Floats], Floats]) -> Floats:
+        names = list(getattr(X, "columns", self.feature_names_in_ or ()))
+        if self.feature_names_in_ and names != self.feature_names_in_:
+            raise InputError(f"expected the columns {self.feature_names_in_}, got {names}")
+        rows, (margins, size) = as_rows(X, columns=self.n_features_in_), self._evaluator
+        pieces = [rows[piece] for piece in slices(len(rows), size)]
+        parts = map_threads(lambda piece: finish(margins(self.kernel_.embed(piece))), pieces)
+        return np.concatenate(list(parts))
 
     @cached_property
     def _evaluator(self) -> tuple[Expansion, int]:
-        """The function from points to scores, and how many rows to give it at a time."""
+        """The function from points to margins, and how many rows to give it at a time."""
         if isinstance(self.kernel_, PrecomputedKernel):
             support = self.kernel_.embed_support(self.support_vectors_)
         else:
             support = self.kernel_.embed(self.support_vectors_)
         width = max(len(self.decision_.intercept), support.pair_cost)
-        return self.decision_.on(support), min(_ROWS_AT_A_TIME, _VALUES_AT_A_TIME // width)
+        return self.decision_.margins(support), min(_ROWS_AT_A_TIME, _VALUES_AT_A_TIME // width)
 
     def __getstate__(self) -> dict[str, Any]:
         return self.field_values()
@@ -73,16 +82,20 @@ class Classifier(Model):
         """Return the class with the highest score, for each row."""
         return self.classes_[winners(self.decision_function(X))]
 
+    def evidence(self, X: ArrayLike) -> Floats:
+        """Return scores with the winner of `decision_function`, graded by margin, not vote."""
+        return self._evaluate(X, evidence)
+
     def predict_log_proba(self, X: ArrayLike) -> Floats:
         """Return the log of `predict_proba`."""
-        return self._log_probabilities(self.decision_function(X))
+        return self._log_probabilities(self.evidence(X))
 
     def predict_proba(self, X: ArrayLike) -> Floats:
         """Return the probabilities of `classes_`, of shape (n, classes)."""
-        return self.probabilities(self.decision_function(X))
+        return self.probabilities(self.evidence(X))
 
     def probabilities(self, scores: Floats) -> Floats:
-        """Return `predict_proba`, given the result of `decision_function`."""
+        """Return `predict_proba`, given the result of `evidence`."""
         return np.exp(self._log_probabilities(scores))
 
     def _log_probabilities(self, scores: Floats) -> Floats:
