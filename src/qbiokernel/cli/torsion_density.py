@@ -10,6 +10,7 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
+from qbiokernel.arrays import Bools
 from qbiokernel.batch import Outcome
 from qbiokernel.cli.batch import Batch, JobsOption, ListOption, SchedulerOption, SummaryOption
 from qbiokernel.cli.batch_output import summary_sink
@@ -17,11 +18,10 @@ from qbiokernel.cli.options import FormatOption, PlotOption
 from qbiokernel.cli.present import present, tell, text_table
 from qbiokernel.outputs import refuse_overwrite
 from qbiokernel.plotting import save_figure
+from qbiokernel.torsion.density import Density
 
 if TYPE_CHECKING:
     from rich.console import RenderableType
-
-    from qbiokernel.torsion.density import Density
 
 
 def density(
@@ -39,6 +39,13 @@ def density(
         list[str] | None,
         typer.Option(metavar="COLUMN=VALUE", help="Count only such rows of a table."),
     ] = None,
+    well_ordered: Annotated[
+        Path | None,
+        typer.Option(
+            metavar="DENSITY",
+            help="Count only residues whose three neighbours on each side this density favors.",
+        ),
+    ] = None,
     credit: Annotated[str, typer.Option(help="Where the residues come from.")] = "",
     format: FormatOption = None,
     plot: PlotOption = None,
@@ -51,8 +58,9 @@ def density(
     from qbiokernel.torsion.corpus import SUFFIXES, count_job, merge
 
     batch = Batch.gather(inputs, listing, SUFFIXES, jobs, scheduler)
-    refuse_overwrite([output, plot, summary], [*batch.inputs, listing])
-    with batch.run(partial(count_job, _conditions(where or ())), output) as outcomes:
+    refuse_overwrite([output, plot, summary], [*batch.inputs, listing, well_ordered])
+    job = partial(count_job, _conditions(where or ()), _favored(well_ordered))
+    with batch.run(job, output) as outcomes:
         with summary_sink(summary, {"residues": int}) as record:
 
             def recorded(outcome: Outcome) -> Outcome:
@@ -69,6 +77,14 @@ def density(
 
         save_figure(density_figure(result.total), plot)
     batch.finish()
+
+
+def _favored(path: Path | None) -> Bools | None:
+    if path is None:
+        return None
+    from qbiokernel.torsion.residue_regions import favored_cells
+
+    return favored_cells(Density.load(path))
 
 
 def _conditions(texts: Sequence[str]) -> dict[str, str]:

@@ -8,7 +8,7 @@ from typing import Any
 import numpy as np
 
 from qbiokernel import tables
-from qbiokernel.arrays import Ints
+from qbiokernel.arrays import Bools, Ints
 from qbiokernel.batch import Outcome, Source
 from qbiokernel.errors import InputError
 from qbiokernel.outputs import PathLike
@@ -23,7 +23,9 @@ DSSP_SUFFIXES = (".dssp", ".dssp.gz")
 SUFFIXES = (*structure.SUFFIXES, *DSSP_SUFFIXES)
 
 
-def read_density(source: PathLike, where: Mapping[str, str] | None = None) -> Density:
+def read_density(
+    source: PathLike, where: Mapping[str, str] | None = None, favored: Bools | None = None
+) -> Density:
     """Count the residues of one input.
 
     Parameters
@@ -33,11 +35,15 @@ def read_density(source: PathLike, where: Mapping[str, str] | None = None) -> De
         and psi in degrees, or a density file.
     where : mapping, optional
         For a table, count only the rows in which these columns have these values.
+    favored : array of bool, optional
+        From `favored_cells`. Count only the residues whose neighbours lie in these regions.
     """
-    return merge([Outcome(str(source), *count_job(where, Source.of(source)))])
+    return merge([Outcome(str(source), *count_job(where, favored, Source.of(source)))])
 
 
-def count_job(where: Mapping[str, str] | None, source: Source) -> tuple[dict[str, Any], bytes]:
+def count_job(
+    where: Mapping[str, str] | None, favored: Bools | None, source: Source
+) -> tuple[dict[str, Any], bytes]:
     """Count one input of a batch, into the occupied cells and their counts."""
     name = source.name.lower()
     if name.endswith(tables.SUFFIXES):
@@ -47,6 +53,10 @@ def count_job(where: Mapping[str, str] | None, source: Source) -> tuple[dict[str
     elif name.endswith(DSSP_SUFFIXES):
         cells = cell_of(*read_dssp(source.path, source.name))
     elif name.endswith(".density") or zipfile.is_zipfile(source.path):
+        if favored is not None:
+            raise InputError(
+                f"{source.name} is a density, which does not keep residues' neighbours"
+            )
         earlier = Density.load(source.path)
         cells = np.flatnonzero(earlier.counts)
         return _packed(cells, earlier.counts.ravel()[cells], earlier.credit)
@@ -55,6 +65,10 @@ def count_job(where: Mapping[str, str] | None, source: Source) -> tuple[dict[str
         cells = cell_of(*torsions.l_angles(), torsions.category)
     if len(cells) == 0:
         raise InputError(f"{source.name} has no residue with both φ and ψ")
+    if favored is not None:
+        from qbiokernel.torsion.residue_regions import well_ordered
+
+        cells = cells[well_ordered(cells, favored)]
     return _packed(*np.unique(cells, return_counts=True), "")
 
 

@@ -9,7 +9,6 @@ from qbiokernel.svm.models import Classifier
 from qbiokernel.torsion.candidates import CANDIDATES
 from qbiokernel.torsion.dataset import balanced_points
 from qbiokernel.torsion.density import (
-    LAYERS,
     MIN_PIXELS,
     SIDE,
     THRESHOLD,
@@ -18,8 +17,7 @@ from qbiokernel.torsion.density import (
     pixel_centres_deg,
 )
 from qbiokernel.torsion.models import TorsionModels
-from qbiokernel.torsion.residue_regions import FEWEST_RESIDUES, regions
-from qbiokernel.torsion.top8000 import CUTOFFS, FAVORED
+from qbiokernel.torsion.residue_regions import regions
 
 _EVERY_OTHER_PIXEL = np.arange(SIDE * SIDE).reshape(SIDE, SIDE)[::2, ::2].ravel()
 
@@ -52,12 +50,9 @@ def train(
 
     by_category = residue_density or density
     favored, allowed = {}, {}
-    for category, cutoff in CUTOFFS.items():
-        counts = by_category.counts[LAYERS.index(category)]
-        if counts.sum() >= FEWEST_RESIDUES:
-            inner, outer = regions(counts, (FAVORED, cutoff))
-            if not outer.ravel()[_EVERY_OTHER_PIXEL].all():
-                favored[category], allowed[category] = _outline(inner), _outline(outer)
+    for category, (inner, outer) in regions(by_category).items():
+        if not outer.ravel()[_EVERY_OTHER_PIXEL].all():
+            favored[category], allowed[category] = _outline(inner), _outline(outer)
 
     training = {
         "density": density.to_dict(),
