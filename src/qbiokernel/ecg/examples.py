@@ -150,6 +150,6 @@ def _examples(record: Record, lead: Lead, reference: Reference, detect: bool) ->
         labels=np.append(reference.labels, NO_BEAT)[partner],
         symbols=np.append(reference.symbols, NO_BEAT)[partner],
         in_fibrillation=np.append(reference.in_fibrillation, False)[partner],
-        hidden=found.doubtful[scored],
+        hidden=found.hidden[scored],
         missed=np.delete(reference.labels, theirs),
     )

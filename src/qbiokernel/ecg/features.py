@@ -11,7 +11,6 @@ from qbiokernel.ecg.neighbours import (
     family_mean,
     following,
     nearby_mean,
-    nearby_quantile,
     preceding,
     step,
 )
@@ -68,9 +67,6 @@ FEATURES = {
         "log departure of the ST-T segment from the dominant beat's, over beats of this shape",
         "",
         "different ST-T segment",
-    ),
-    "family_timing": Feature(
-        "mean timing of the beats of this shape", "of a shape that comes early", "", 0.15
     ),
     "qrs_bluntness": Feature("log of the QRS's size over its slope, in ms", "", "slurred QRS"),
     "qrs_width": Feature("log of the QRS's spread in time, in ms", "narrow QRS", "wide QRS"),
@@ -160,27 +156,22 @@ def describe_beats(signal: Floats, positions: Ints, after_gap: Bools | None = No
         shapes.centres + step(shapes.mismatch, 0.15, 0.02) * (centres - shapes.centres), known
     )
 
-    slow_pace = nearby_quantile(intervals.pace, None, 200, 0.6)
+    slow_pace = intervals.mean(400)
     p_wave, p_steadiness = shapes.p_waves(
-        intervals.longer_than(0.04, 0.02), step(intervals.before - slow_pace, -0.03, 0.05)
+        intervals.longer_than(0.04, 0.02), step(intervals.before - slow_pace, 0, 0.04)
     )
     irregular = irregularity(intervals.scatter(shapes.typical), p_steadiness)
     shape, st_t = shapes.unlikeness()
     normal = intervals.expected(shapes.typical)
-    timing = _timing(intervals, normal, shape)
-    family = family_mean(
-        np.column_stack([st_t, timing.clip(-0.4, 0.1)]), shapes.own, shapes.dominant
-    )
     widths = np.log(bluntness_ms * width_ms) / 2
     columns = {
-        "timing": timing * (1 - irregular) ** 2,
+        "timing": _timing(intervals, normal, shape) * (1 - irregular),
         "previous_timing": preceding(intervals.before) - normal,
         "pause": following(intervals.before) - intervals.before,
         "pace": intervals.pace - slow_pace,
         "shape": shape,
         "previous_shape": np.append(0, (shapes.mismatch / (shapes.mismatch + 0.1))[:-1]),
-        "st_t": family[:, 0],
-        "family_timing": family[:, 1],
+        "st_t": family_mean(st_t, shapes.own, shapes.dominant),
         "qrs_bluntness": np.log(bluntness_ms),
         "qrs_width": np.log(width_ms),
         "relative_width": widths - nearby_mean(widths, shapes.weights, 12),
@@ -195,7 +186,9 @@ def describe_beats(signal: Floats, positions: Ints, after_gap: Bools | None = No
 def _timing(intervals: Intervals, normal: Floats, shape: Floats) -> Floats:
     """Return each interval against the normal one, which within a tachycardia is that around it."""
     depth = intervals.run_depth()
-    timing = intervals.before - np.where(depth > 0, intervals.pace + depth, normal)
+    expected = np.where(depth > 0, intervals.pace + depth, normal)
+    # Where premature beats are most of the beats they set the median, but pauses raise the mean.
+    timing = intervals.before - np.maximum(expected, intervals.mean(40) - 0.05)
     # An odd beat squeezed between two normal ones does not make the second of them early.
     two_intervals = np.logaddexp(intervals.before, preceding(intervals.before)) - normal
     interpolated = step(preceding(shape) - shape, 1, 0.3) * (1 - step(two_intervals, 0.3, 0.05))

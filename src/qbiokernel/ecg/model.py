@@ -11,7 +11,6 @@ from qbiokernel import storage
 from qbiokernel.arrays import Bools, Floats, Ints, Strings
 from qbiokernel.ecg.explanation import Norms, Reason
 from qbiokernel.ecg.features import NAMES, BeatFeatures
-from qbiokernel.ecg.margins import class_margins
 from qbiokernel.ecg.neighbours import step
 from qbiokernel.ecg.scoring import CLASSES
 from qbiokernel.errors import InputError
@@ -139,6 +138,12 @@ class BeatModel(storage.Stored):
         points = kernel.embed(rows)
         cosines = kernel.embed(self.landmark).cosine(points)[0]
         return np.array([np.degrees(np.arccos(cosines)), points.radius])
+
+
+def class_margins(classifier: Classifier, rows: Floats) -> Floats:
+    """Return each class's margin against its strongest rival, of shape (rows, classes)."""
+    evidence = classifier.evidence(rows)
+    return np.outer(evidence, [-1.0, 1.0]) if evidence.ndim == 1 else 2 * evidence
 
 
 def load_model(path: PathLike | None = None) -> BeatModel:

@@ -38,7 +38,7 @@ def nearby_quantile(values: Floats, chosen: Bools | None, reach: int, q: float =
 
 
 def family_mean(values: Floats, shapes: Floats, template: Floats) -> Floats:
-    """Return for each beat the mean of `values` (beats, columns) over the beats shaped like it.
+    """Return for each beat the mean of `values` over the beats shaped like it.
 
     An ectopic focus repeats its shape and noise does not, so this keeps the one and averages the
     other away. Beats of one shape are equally far from `template`: sorted by that distance,
@@ -59,7 +59,7 @@ def family_mean(values: Floats, shapes: Floats, template: Floats) -> Floats:
         apart *= -1 / (0.01 + 1.5 * np.abs(apart.min(axis=1, keepdims=True)))
         kinship = np.exp(np.maximum(apart, -30, out=apart), out=apart)  # no slow subnormals
         np.fill_diagonal(kinship[:, start - first :], _OWN_WEIGHT)
-        means[order[block]] = kinship @ values[others] / kinship.sum(axis=1, keepdims=True)
+        means[order[block]] = kinship @ values[others] / kinship.sum(axis=1)
     return means
 
 

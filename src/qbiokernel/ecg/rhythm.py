@@ -13,6 +13,7 @@ from qbiokernel.ecg.filters import RATE_HZ
 from qbiokernel.ecg.neighbours import following, nearby_mean, nearby_quantile, preceding, step
 
 _INTERVAL_LIMITS_S = (0.1, 10.0)
+_LONGEST_MEAN_S = 3.0  # a longer pause counts as this in a mean
 _LONE_INTERVAL_S = 0.8  # stands in when no interval at all is known
 _RUN_ONSET_S, _RUN_END_S = 0.6, 0.65  # a tachycardia starts above 100 a minute and ends below 92
 _ONSET_BEATS = 4
@@ -56,6 +57,11 @@ class Intervals:
         trust = step(share, 0.15, 0.02) * (normal.sum() >= 3)
         expected: Floats = trust * nearby_quantile(self.before, normal, 4) + (1 - trust) * self.pace
         return expected
+
+    def mean(self, reach: float) -> Floats:
+        """Return the mean of the known intervals within about `reach` beats."""
+        seconds = np.exp(self.before).clip(max=_LONGEST_MEAN_S)
+        return np.log(nearby_mean(seconds, self.known.astype(np.float32), reach))
 
     def run_depth(self) -> Floats:
         """Return how much longer the interval was around a tachycardia; 0 outside one.

@@ -6,7 +6,7 @@ import numpy as np
 
 from qbiokernel.arrays import Bools, Floats
 from qbiokernel.ecg.filters import RATE_HZ
-from qbiokernel.ecg.neighbours import nearby_mean, nearby_quantile
+from qbiokernel.ecg.neighbours import nearby_mean, nearby_quantile, step
 from qbiokernel.ecg.waves import (
     TINY,
     Waves,
@@ -22,7 +22,7 @@ _CANDIDATES = 96
 _SAME_SHAPE = 0.08  # the `difference` at which two beats count as 1/e alike
 _TEMPLATE_REACH = 12  # beats: short enough to follow a change of posture
 _WHOLE_BEAT = range(-24, 84, 4)
-_ST_T = range(16, 76, 4)
+_ST_T = range(12, 64, 4)
 _P_REACH = 25
 _STEADINESS_REACH = 16
 
@@ -34,6 +34,7 @@ class Shapes:
     Attributes
     ----------
     centres : where each beat best matches the dominant beat, in samples.
+    gain : the size of the dominant beat nearby, (beats, 1), by which every cutting is divided.
     own : each QRS about its own centre, for comparing beats with each other.
     dominant : the dominant QRS of the whole piece.
     qrs, template : each QRS about `centres`, and the dominant QRS of the beats around it.
@@ -44,6 +45,7 @@ class Shapes:
 
     waves: Waves
     centres: Floats
+    gain: Floats
     own: Floats
     dominant: Floats
     qrs: Floats
@@ -58,6 +60,8 @@ class Shapes:
         dominant = _dominant(own, width, on_time)
         centres = waves.aligned(centres, dominant)
         qrs = waves.qrs(centres)
+        gain = _running_gain(qrs, dominant)
+        own, qrs = own / gain, qrs / gain
         overall = difference(qrs, dominant)
         # A beat has a say if it is like the dominant beat; then, if it is like its neighbours.
         weights = _say(on_time, overall / (0.03 + np.quantile(overall, 0.3)))
@@ -66,7 +70,7 @@ class Shapes:
         template = nearby_mean(qrs, weights, _TEMPLATE_REACH)
         mismatch = difference(qrs, template)
         typical = mismatch < np.clip(4 * _noise(mismatch), 0.06, 0.4)
-        return cls(waves, centres, own, dominant, qrs, template, weights, mismatch, typical)
+        return cls(waves, centres, gain, own, dominant, qrs, template, weights, mismatch, typical)
 
     def unlikeness(self) -> tuple[Floats, Floats]:
         """Return how unlike the dominant beat each beat is, and how far its ST-T segment is off.
@@ -99,7 +103,7 @@ class Shapes:
         # It ends well short of the QRS, whose smoothed edge would pass for a steady P wave.
         span = range(onset - 55, onset - 3, 3)
         # The slope brings out the P wave against the slower baseline and T wave.
-        slopes = centred(np.diff(cut(self.waves.smooth, self.centres, span)))
+        slopes = centred(np.diff(cut(self.waves.smooth, self.centres, span) / self.gain))
         seen = self.waves.covers(self.centres, span)
         trust = seen * self.typical * (late + 0.02)
         size = inner(slopes, slopes)
@@ -125,7 +129,7 @@ class Shapes:
 
     def _with_template(self, span: range) -> tuple[Floats, Floats]:
         """Return cuttings of the smooth wave and their templates, which stand in at the ends."""
-        cuttings = cut(self.waves.smooth, self.centres, span)
+        cuttings = cut(self.waves.smooth, self.centres, span) / self.gain
         seen = self.waves.covers(self.centres, span)
         templates = nearby_mean(cuttings, self.weights * seen, _TEMPLATE_REACH)
         cuttings[~seen] = templates[~seen]
@@ -162,6 +166,17 @@ def _dominant(shapes: Floats, width: Floats, on_time: Floats) -> Floats:
     members = votes[np.argmax(votes @ width**-2)]
     dominant: Floats = members @ shapes / members.sum()
     return dominant
+
+
+def _running_gain(qrs: Floats, dominant: Floats) -> Floats:
+    """Return the median size of the nearby beats of the dominant shape, which follows a step.
+
+    It stays near 1 for a change of under a half, which the templates absorb with less noise.
+    """
+    sizes = np.sqrt((inner(qrs, qrs) + TINY) / (inner(dominant, dominant) + TINY))
+    alike = correlation(qrs, dominant) > 0.9
+    change = nearby_quantile(np.log(sizes), alike, _TEMPLATE_REACH)
+    return np.exp(change * step(np.abs(change), 0.55, 0.08)).astype(np.float32)[:, None]
 
 
 def _say(on_time: Floats, mismatch: Floats) -> Floats:

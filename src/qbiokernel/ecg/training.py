@@ -12,8 +12,7 @@ from qbiokernel.ecg.datasets import Progress, silent
 from qbiokernel.ecg.examples import Examples, Record, credit_for, read_examples
 from qbiokernel.ecg.explanation import Norms
 from qbiokernel.ecg.features import BeatFeatures
-from qbiokernel.ecg.margins import class_margins
-from qbiokernel.ecg.model import BeatModel
+from qbiokernel.ecg.model import BeatModel, class_margins
 from qbiokernel.ecg.scoring import CLASSES, NO_BEAT
 from qbiokernel.errors import InputError
 from qbiokernel.kernels.angle_distance import AngleDistanceKernel
@@ -27,7 +26,7 @@ CLASSIFIER_FEATURES = [
     *("qrs_width", "relative_width", "p_wave", "p_steadiness", "pacing"),
 ]
 CLASSIFIER_KERNEL = AngleDistanceKernel(QubitEncoding(0.15), gamma=0.1, normal_label="N")
-COST = 15.0
+COST = 6.0
 DETECTOR_FEATURES = ["timing", "pause", "pace", "shape", "st_t", "p_wave"]
 # A larger γ isolates the beats nearest the reference, which are few, and flags them.
 DETECTOR_KERNEL = AngleDistanceKernel(QubitEncoding(0.25), gamma=0.02)

@@ -9,7 +9,7 @@ from sklearn.base import clone
 from sklearn.metrics import roc_auc_score
 
 from qbiokernel.arrays import Array, Bools, Floats, Strings
-from qbiokernel.ecg.margins import class_margins
+from qbiokernel.ecg.model import class_margins
 from qbiokernel.ecg.training import DETECTOR_BEATS, NU, patient_folds
 from qbiokernel.evaluation.metrics import Metric, accuracy
 from qbiokernel.evaluation.tuning import tune, variants
