@@ -1,0 +1,56 @@
+"""Whose requests are answered, and what a browser may do with the answers."""
+
+from flask import Response, request
+from werkzeug.exceptions import BadRequest, Forbidden
+
+from qbiokernel.web import state
+
+_POLICY = {
+    "default-src": "'none'",
+    "script-src": "'self'",
+    "style-src": "'self'",
+    "img-src": "'self' blob: data:",
+    "font-src": "'self'",
+    "connect-src": "'self'",
+    "base-uri": "'none'",
+    "form-action": "'self'",
+    "frame-ancestors": "'none'",
+}
+# The style sheets that Saguaro injects, each first empty. They change with its pinned version.
+_SAGUARO_STYLES = (
+    "47DEQpj8HBSa+/TImW+5JCeuQeRkm5NMpJWZG3hSuFU=",
+    "8AIwCJZ35QtceB4e17bW5CrJb+gkOYA05yselRe2+6I=",
+    "Uq9fttvPv5AbF08dazSUIEJxSr5BrcVYbIG315q7lFY=",
+)
+# Mol* compiles functions from text and WebAssembly from a data address.
+# Both viewers write style attributes.
+_VIEWERS_POLICY = _POLICY | {
+    "script-src": "'self' 'unsafe-eval'",
+    "style-src": " ".join(["'self'", *(f"'sha256-{digest}'" for digest in _SAGUARO_STYLES)]),
+    "connect-src": "'self' data:",
+    "style-src-attr": "'unsafe-inline'",
+}
+
+
+def check_request() -> None:
+    """Refuse a name that is not ours (DNS rebinding), and a change that another site asks for."""
+    host = request.host.lower()
+    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
+    if name not in state.settings().hosts:
+        raise BadRequest(f"this server is not known as {name!r}: start it with --allow-host NAME")
+    is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
+    if is_foreign and request.method not in ("GET", "HEAD"):
+        raise Forbidden("pages of other sites may not use this server")
+
+
+def protect(response: Response) -> Response:
+    """Add the headers that confine a page, and that keep results out of caches."""
+    policy = _VIEWERS_POLICY if request.endpoint == "pages.structure" else _POLICY
+    headers = response.headers
+    headers["Content-Security-Policy"] = "; ".join(map(" ".join, policy.items()))
+    headers["X-Content-Type-Options"] = "nosniff"
+    headers["Referrer-Policy"] = "no-referrer"
+    headers["Cross-Origin-Resource-Policy"] = "same-origin"
+    if request.endpoint != "static":
+        headers["Cache-Control"] = "no-store"
+    return response

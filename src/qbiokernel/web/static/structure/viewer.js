@@ -1,0 +1,198 @@
+// The 3D model, in Mol*.
+
+import { $, colour } from "../shared/dom.js";
+import { loadBundle } from "./bundles.js";
+import { keyOf, labelOf, NOT_JUDGED } from "./residues.js";
+
+const OPTIONS = {
+  // Without these three, Mol* calls outside servers.
+  extensions: [],
+  layoutShowRemoteState: false,
+  volumeStreamingDisabled: true,
+
+  allowMajorPerformanceCaveat: true, // software WebGL, as on a remote desktop
+  layoutIsExpanded: false,
+  layoutShowControls: false,
+  layoutShowLog: false,
+  layoutShowSequence: false,
+  viewportBackgroundColor: "#ffffff",
+  viewportFocusBehavior: "disabled",
+  viewportShowAnimation: false,
+  viewportShowControls: false,
+  viewportShowExpand: false,
+  viewportShowReset: false,
+  viewportShowSelectionMode: false,
+  viewportShowSettings: false,
+  viewportShowTrajectoryControls: false,
+};
+const THEME = "qbiokernel";
+const LARGE_ATOMS = 30_000; // more are drawn coarsely, to keep turning smooth
+const FOCUS = { minRadius: 16, extraRadius: 4, durationMs: 250 };
+
+const asNumber = (name) => Number.parseInt(colour(name).slice(1), 16);
+const asSchema = (r) => ({
+  auth_asym_id: r.chain,
+  auth_seq_id: r.resseq,
+  pdbx_PDB_ins_code: r.icode,
+});
+
+/** The Mol* viewer, once `start` has made it. */
+export let viewer = null;
+let started = null;
+let structure = null; // the state's node for the model on show
+let cartoon = null;
+let colours = new Map(); // by the key of a residue
+let revision = 0;
+
+/** Make the viewer, once. `onPick` is given the key of each residue that is clicked. */
+export function start(onPick) {
+  started ??= create(onPick);
+  return started;
+}
+
+async function create(onPick) {
+  await Promise.all([loadBundle("molstar/molstar.css"), loadBundle("molstar/molstar.js")]);
+  viewer = await molstar.Viewer.create($("#viewer"), OPTIONS);
+  const { plugin } = viewer;
+  if (!plugin.canvas3d) throw new Error("this browser has no WebGL");
+  plugin.canvas3d.setProps({
+    camera: { helper: { axes: { name: "off", params: {} } } },
+    cameraClipping: { radius: 0 },
+    multiSample: { mode: "off" },
+    postprocessing: { occlusion: { name: "off", params: {} } },
+    renderer: { selectColor: asNumber("yellow"), highlightColor: asNumber("yellow") },
+    marking: { selectEdgeColor: asNumber("ink"), highlightEdgeColor: asNumber("muted") },
+  });
+  plugin.representation.structure.themes.colorThemeRegistry.add(theme());
+  // Mol* writes its own labels as HTML, and a chain's id is the user's text.
+  plugin.managers.lociLabels.clearProviders();
+  viewer.subscribe(plugin.behaviors.interaction.hover, ({ current }) => {
+    const residue = residueOf(current.loci);
+    $("#hovered").textContent = residue ? labelOf(residue) : "";
+  });
+  viewer.subscribe(plugin.behaviors.interaction.click, ({ current }) => {
+    const residue = residueOf(current.loci);
+    if (residue) onPick(keyOf(residue));
+  });
+  new ResizeObserver(() => viewer.handleResize()).observe($("#viewer"));
+}
+
+/** Show a model, given as mmCIF text: all its chains, whatever its assemblies are. */
+export async function load(text) {
+  const { plugin } = viewer;
+  const build = plugin.builders.structure;
+  structure = null;
+  await plugin.clear();
+  const data = await plugin.builders.data.rawData({ data: text, label: "structure" });
+  const model = await build.createModel(await build.parseTrajectory(data, "mmcif"));
+  structure = await build.createStructure(model, { name: "model", params: {} });
+  const quality = structure.data.elementCount > LARGE_ATOMS ? "lower" : "medium";
+  const add = async (part, type, color, more = {}) => {
+    const component = await build.tryCreateComponentStatic(structure, part);
+    const look = { type, color, typeParams: { quality, ...more } };
+    return component && build.representation.addRepresentation(component, look);
+  };
+  cartoon = await add("polymer", "cartoon", THEME);
+  for (const part of ["ligand", "branched", "ion"]) {
+    await add(part, "ball-and-stick", "element-symbol", { ignoreHydrogens: true });
+  }
+}
+
+/** Say how to colour residues. Those that are not among them are grey. */
+export function chooseColours(residues, scheme) {
+  const nameOf = (r) => scheme.colours[scheme.answer(r)] ?? NOT_JUDGED;
+  colours = new Map(residues.map((r) => [keyOf(r), asNumber(nameOf(r))]));
+  revision += 1;
+}
+
+/** Apply the colours, and put a ball on each residue of `marked`, which a ribbon might hide. */
+export async function paint(marked) {
+  if (!structure) return;
+  if (cartoon) {
+    const update = viewer.plugin.build().to(cartoon);
+    await update
+      .update((old) => ({ ...old, colorTheme: { name: THEME, params: { revision } } }))
+      .commit();
+  }
+  const atoms = marked.map((r) => ({ ...asSchema(r), label_atom_id: "CA" }));
+  await showAtoms("marked", atoms, {
+    type: "spacefill",
+    color: THEME,
+    colorParams: { revision },
+    typeParams: { sizeFactor: 0.9 },
+  });
+}
+
+/** Select a residue, or none, and show its atoms. With `approach`, the camera goes to it. */
+export async function select(residue, approach) {
+  if (!structure) return;
+  const elements = residue ? asSchema(residue) : undefined;
+  await showAtoms("selected", residue ? [elements] : [], {
+    type: "ball-and-stick",
+    color: "element-symbol",
+    colorParams: { carbonColor: { name: "uniform", params: { value: asNumber("grey") } } },
+    typeParams: { sizeFactor: 0.22 },
+  });
+  const action = approach ? ["select", "focus"] : ["select"];
+  viewer.structureInteractivity({ elements, action, focusOptions: FOCUS });
+}
+
+/** Bring one chain into view, or everything. */
+export function frame(chain) {
+  if (!structure) return;
+  if (chain === undefined) viewer.plugin.managers.camera.reset();
+  else viewer.structureInteractivity({ elements: { auth_asym_id: chain }, action: "focus" });
+}
+
+const extras = new Map();
+
+async function showAtoms(name, items, look) {
+  const { plugin } = viewer;
+  const build = plugin.builders.structure;
+  if (extras.get(name)?.isOk) await plugin.build().delete(extras.get(name).ref).commit();
+  extras.delete(name);
+  if (!items.length) return;
+  const params = molstar.lib.structure.StructureElement.Bundle.fromSchema(structure.data, {
+    items,
+  });
+  const definition = { type: { name: "bundle", params }, nullIfEmpty: true, label: name };
+  const component = await build.tryCreateComponent(structure, definition, name);
+  extras.set(name, component);
+  if (component) await build.representation.addRepresentation(component, look);
+}
+
+function residueAt(location) {
+  const { chain, residue, atom } = molstar.lib.structure.StructureProperties;
+  return {
+    chain: chain.auth_asym_id(location),
+    resseq: residue.auth_seq_id(location),
+    icode: residue.pdbx_PDB_ins_code(location),
+    resname: atom.label_comp_id(location),
+  };
+}
+
+function residueOf(picked) {
+  const loci = molstar.lib.loci.Loci.normalize(picked, "residue", true);
+  if (loci.kind !== "element-loci") return null;
+  const location = molstar.lib.structure.StructureElement.Loci.getFirstLocation(loci);
+  return location && residueAt(location);
+}
+
+function theme() {
+  const factory = (_, props) => ({
+    factory,
+    props,
+    granularity: "group",
+    color: (location) => colours.get(keyOf(residueAt(location))) ?? asNumber(NOT_JUDGED),
+  });
+  return {
+    name: THEME,
+    label: "Verdict",
+    category: "Validation",
+    factory,
+    // Mol* colours afresh only when a parameter changes.
+    getParams: () => ({ revision: { type: "number", defaultValue: 0 } }),
+    defaultValues: { revision: 0 },
+    isApplicable: () => true,
+  };
+}
