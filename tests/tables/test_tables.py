@@ -122,6 +122,12 @@ def test_column_names_may_be_numbers():
     assert table.columns == ("label", "400", "410", "420")
 
 
+def test_a_name_is_never_taken_for_a_pattern():
+    for source in (b"*,^a$,a\n1,2,3\n", pl.DataFrame({"*": [1], "^a$": [2], "a": [3]})):
+        table = open_table(source)
+        assert table.read(table.numeric_columns).rows() == [(1, 2, 3)]
+
+
 def test_a_dash_is_missing_among_numbers_but_a_category_among_texts():
     frame = open_table(b"x,ss\n1,H\n-,-\n3,NA\n?, E \n").read(["x"], ["ss"])
     assert frame.rows() == [(1, "H"), (None, "-"), (3, None), (None, "E")]

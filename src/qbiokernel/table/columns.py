@@ -8,7 +8,7 @@ import polars as pl
 
 from qbiokernel.errors import InputError
 from qbiokernel.storage import Stored
-from qbiokernel.tables import LINE, NotANumberError, Table, fold, mostly_numbers
+from qbiokernel.tables import LINE, NotANumberError, Table, fold, survey
 
 FEW_VALUES = 10  # a column with no more is a set of categories, whatever it is called
 
@@ -79,9 +79,8 @@ def read_columns(
     frame = read()
     ids = {c: "an id" for c in maybe_ids if _is_id(frame[c])}
     # A column of numbers may start with many empty cells, or merely be named like an id.
-    late = set(candidates) - numbers - as_text - set(ids)
-    if late := {c for c in late if mostly_numbers(frame[c])}:
-        numbers |= late
+    if late := survey(frame.select(set(candidates) - numbers - as_text - set(ids))).numeric:
+        numbers.update(late)
         frame = read()
     if group is None and label is not None:
         group = next((c for c in candidates if c in ids and _names_people(frame[c])), None)

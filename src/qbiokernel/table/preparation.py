@@ -77,9 +77,12 @@ class Preparation(Stored):
         missing = np.isnan(cells.numbers)
         medians = np.nanmedian(np.where(missing.all(axis=0), 0, cells.numbers), axis=0)
         filled = np.where(missing, medians, cells.numbers)
+        ranges = np.ptp(filled, axis=0)
+        ranges[ranges == 0] = np.inf  # a constant then stays 0, whatever new rows hold
+        deviations = (filled / ranges).std(axis=0)  # dividing first keeps the squares in range
         unscaled = cls(
             medians=medians,
-            deviations=np.where(np.ptp(filled, axis=0) > 0, filled.std(axis=0), np.inf),
+            deviations=ranges * np.where(deviations > 0, deviations, 1),
             flagged=np.flatnonzero(missing.mean(axis=0) >= OFTEN_MISSING),
             categories=[_commonest(column) for column in cells.texts.T],
             means=np.zeros(1),

@@ -1,6 +1,6 @@
 """The one reader of tables, as people, Windows and spreadsheets save them."""
 
-from qbiokernel.tables.cells import fold, mostly_numbers
+from qbiokernel.tables.cells import fold, survey
 from qbiokernel.tables.delimited import LINE
 from qbiokernel.tables.formats import MAX_BYTES, SUFFIXES
 from qbiokernel.tables.opening import open_table
@@ -14,6 +14,6 @@ __all__ = [
     "NotANumberError",
     "Table",
     "fold",
-    "mostly_numbers",
     "open_table",
+    "survey",
 ]

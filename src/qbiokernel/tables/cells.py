@@ -4,7 +4,10 @@ from __future__ import annotations
 
 import re
 import unicodedata
+from itertools import compress
+from typing import NamedTuple
 
+import numpy as np
 import polars as pl
 
 SPREADSHEET_ERRORS = ("#N/A", "#DIV/0!", "#VALUE!", "#REF!", "#NUM!", "#NAME?", "#NULL!")
@@ -37,18 +40,37 @@ def is_word(cell: str) -> bool:
     return not is_number(cell) and cell.lower() not in MISSING_NUMBER
 
 
-def mostly_numbers(cells: pl.Series) -> bool:
-    """Say whether a column of text holds more numbers than words."""
-    plain = _tidy(cells.drop_nulls())
-    numbers = (plain.str.contains(_WITH_POINT) | plain.str.contains(_WITH_COMMA)).sum()
-    return bool(2 * numbers > len(plain) - _is_missing(plain).sum())
+class Survey(NamedTuple):
+    """What columns of text hold.
+
+    Attributes
+    ----------
+    numeric : tuple of str
+        The columns with more numbers than words.
+    marks : dict
+        Each column's decimal marks, as far as a cell proves them: 12,5 does, but 1,234 does not.
+    """
+
+    numeric: tuple[str, ...]
+    marks: dict[str, set[str]]
 
 
-def decimal_marks(cells: pl.Series) -> set[str]:
-    """Return the decimal marks that some cell proves: 12,5 does, but 1,234 does not."""
-    plain = _tidy(cells.drop_nulls())
-    point, comma = plain.str.contains(_WITH_POINT), plain.str.contains(_WITH_COMMA)
-    return {mark for mark, proof in ((".", point & ~comma), (",", comma & ~point)) if proof.any()}
+def survey(frame: pl.DataFrame) -> Survey:
+    """Look through columns of text, all in one pass, since there may be thousands."""
+    plain = _tidy(pl.concat([pl.Series(dtype=pl.String), *frame], rechunk=True).fill_null(""))
+    point, comma, missing = (
+        flags.to_numpy().reshape(frame.width, frame.height)
+        for flags in (
+            plain.str.contains(_WITH_POINT),
+            plain.str.contains(_WITH_COMMA),
+            _is_missing(plain),
+        )
+    )
+    numeric = 2 * (point | comma).sum(axis=1) > (~missing).sum(axis=1)
+    proofs = zip((point & ~comma).any(axis=1), (comma & ~point).any(axis=1), strict=True)
+    marks = [set(compress(".,", proof)) for proof in proofs]
+    names = frame.columns
+    return Survey(tuple(compress(names, numeric)), dict(zip(names, marks, strict=True)))
 
 
 def _tidy(cells: pl.Series) -> pl.Series:
@@ -67,15 +89,17 @@ def to_texts(cells: pl.Series) -> pl.Series:
     return text.set(text.is_in(MISSING_TEXT + SPREADSHEET_ERRORS).fill_null(False), None)
 
 
-def to_numbers(cells: pl.Series, mark: str | None) -> tuple[pl.Series, pl.Series]:
-    """Return cells as numbers, null where missing, and the positions of the unreadable ones.
+def to_numbers(cells: pl.Series, mark: str | None) -> tuple[pl.Series, int | None]:
+    """Return cells as numbers, null where missing, and where the first unreadable one is.
 
     `mark` settles only cells such as 1,234 and 1.234, which either decimal mark could explain.
     Without it the second is taken as written and the first is unreadable.
     """
     if cells.dtype.is_numeric() or cells.dtype == pl.Boolean:
-        numbers = cells.cast(pl.Float64).fill_nan(None)
-        return numbers, numbers.is_infinite().arg_true()
+        numbers = cells.cast(pl.Float64)
+        if np.isfinite(numbers.to_numpy()).all():
+            return numbers, None
+        return numbers.fill_nan(None), _first(numbers.is_infinite().arg_true())
     text = cells.cast(pl.String)
     quick = text
     if mark == ",":  # a point may group thousands here, so send such cells the slow way
@@ -83,11 +107,15 @@ def to_numbers(cells: pl.Series, mark: str | None) -> tuple[pl.Series, pl.Series
     numbers = quick.cast(pl.Float64, strict=False)
     odd = (text.is_not_null() & ~numbers.is_finite().fill_null(False)).arg_true()
     if odd.is_empty():
-        return numbers, odd
+        return numbers, None
     spelled = _tidy(text.gather(odd))
     values = spelled.to_frame("cell").select(_spelled_number(pl.col("cell"), mark)).to_series()
     unreadable = ~values.is_finite().fill_null(False)
-    return numbers.scatter(odd, values), odd.filter(unreadable & ~_is_missing(spelled))
+    return numbers.scatter(odd, values), _first(odd.filter(unreadable & ~_is_missing(spelled)))
+
+
+def _first(positions: pl.Series) -> int | None:
+    return int(positions[0]) if len(positions) else None
 
 
 def _spelled_number(cell: pl.Expr, mark: str | None) -> pl.Expr:

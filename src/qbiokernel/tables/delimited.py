@@ -84,7 +84,7 @@ def _split_quickly(
         return None
 
     beyond = LINE  # one more column than the table has shows whether a row is too long
-    for floats in (plain_numbers, ()) if plain_numbers else ((),):
+    for floats in (set(plain_numbers), set()) if plain_numbers else (set(),):
         try:
             scan = pl.scan_csv(
                 block.encode(),

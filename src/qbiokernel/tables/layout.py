@@ -77,9 +77,14 @@ def is_comment(row: Row, width: int) -> bool:
     return first.startswith("#") and short and first.lower() not in MISSING_NUMBER
 
 
-def matches(column: str, name: str) -> bool:
-    """Say whether a column is called `name`, but for case, spacing and a unit in brackets."""
-    return fold(name) in (fold(column), fold(_BRACKETED.sub("", column)))
+def name_keys(column: str) -> set[str]:
+    """Return the folded names that a column answers to: with and without a unit in brackets."""
+    return {fold(column), fold(_BRACKETED.sub("", column))}
+
+
+def plain_name(column: str) -> str:
+    """Return a name that polars cannot take for a pattern, as it does * and ^...$."""
+    return f"{column} " if re.fullmatch(r"\*|\^.*\$", column) else column
 
 
 def find_layout(
@@ -224,7 +229,7 @@ def _find_header(
         return not any(map(is_number, row.filled)), min(len(set(row.filled)), width)
 
     def has_expected(row: Row) -> bool:
-        return all(any(matches(cell, name) for cell in names(row)) for name in expect)
+        return all(any(fold(name) in name_keys(cell) for cell in names(row)) for name in expect)
 
     above = list(filter(could_head, rows[:start]))
     if separator == ONE_COLUMN:  # a name stands right above the data, or above its unit
@@ -288,7 +293,7 @@ def _distinct(names: Sequence[str]) -> tuple[str, ...]:
     """Name the unnamed columns, and mark each repeat of a name with its column's number."""
     columns: dict[str, None] = {}
     for number, name in enumerate(names, 1):
-        column = name or f"column_{number}"
+        column = plain_name(name) or f"column_{number}"
         while column in columns:
             column += f" [{number}]"
         columns[column] = None

@@ -12,7 +12,7 @@ import polars as pl
 from qbiokernel.errors import InputError, LimitError
 from qbiokernel.tables import delimited, formats
 from qbiokernel.tables.delimited import LINE
-from qbiokernel.tables.layout import find_layout
+from qbiokernel.tables.layout import find_layout, plain_name
 from qbiokernel.tables.table import Table, check_size
 
 HEAD_LINES = 1000
@@ -71,10 +71,10 @@ class _TypedTable(Table):
     @contextmanager
     def _scan(self) -> Iterator[pl.LazyFrame]:
         if isinstance(self._source, pl.DataFrame):
-            yield self._source.lazy()
+            yield self._source.lazy().rename(plain_name)
         else:
             with formats.open_bytes(self._source, self.name) as stream:
-                yield pl.scan_parquet(stream)
+                yield pl.scan_parquet(stream).rename(plain_name)
 
     def _blocks(self, columns: Sequence[str], numbers: Sequence[str]) -> Iterator[pl.DataFrame]:
         check_size(self.name, self._height * len(columns))

@@ -13,7 +13,7 @@ from qbiokernel.arrays import Floats
 from qbiokernel.errors import InputError, LimitError
 from qbiokernel.tables import cells
 from qbiokernel.tables.delimited import LINE
-from qbiokernel.tables.layout import matches
+from qbiokernel.tables.layout import name_keys
 
 MAX_CELLS = 400_000_000  # 3.2 GB of numbers: 24 hours of a time and a lead at 2,000 Hz
 
@@ -56,12 +56,20 @@ class Table(ABC):
 
     def find(self, name: str) -> str | None:
         """Return the column called `name`, but for case, spacing and a unit in brackets."""
-        found = [column for column in self.columns if matches(column, name)]
+        found = self._columns_by_key.get(cells.fold(name), [])
         if name in found and not any(column.startswith(f"{name} [") for column in found):
             return name
         if len(found) > 1:
             raise InputError(f"{self.name} has {len(found)} columns called {name!r}: rename one")
         return found[0] if found else None
+
+    @cached_property
+    def _columns_by_key(self) -> dict[str, list[str]]:
+        index: dict[str, list[str]] = {}
+        for column in self.columns:
+            for key in name_keys(column):
+                index.setdefault(key, []).append(column)
+        return index
 
     def column(self, name: str) -> str:
         """Return what `find` does, or raise an error that lists the columns."""
@@ -80,10 +88,10 @@ class Table(ABC):
         """Name a value of `LINE` for a message, as in ``data.csv, line 12``."""
         return f"{self.name}, {self._row_word} {line}"
 
-    @cached_property
+    @property
     def numeric_columns(self) -> tuple[str, ...]:
         """The columns whose first rows hold more numbers than words."""
-        return tuple(column.name for column in self.head if cells.mostly_numbers(column))
+        return self._survey.numeric
 
     def numbers(self, *columns: str, gaps: bool = False) -> tuple[Floats, ...]:
         """Return columns as arrays, with NaN for a missing value. See `read`."""
@@ -144,23 +152,27 @@ class Table(ABC):
 
     def _to_numbers(self, column: pl.Series, lines: pl.Series, mark: str | None) -> pl.Series:
         numbers, unreadable = cells.to_numbers(column, mark)
-        if unreadable.is_empty():
+        if unreadable is None:
             return numbers
-        value = str(column[unreadable[0]]).strip()
+        value = str(column[unreadable]).strip()
         problem = "is not a finite number: correct it, or leave the cell empty"
         if cells.is_number(value) and "," in value:
             problem = "could have a decimal or a thousands comma: pass --decimal , or --decimal ."
-        place = f"{self.where(lines[unreadable[0]])}, column {column.name!r}"
+        place = f"{self.where(lines[unreadable])}, column {column.name!r}"
         raise NotANumberError(f"{place}: {value[:40]!r} {problem}")
 
     def _decimal_mark(self, column: str) -> str | None:
         """Return the mark that the column's first rows prove, or failing that the table's."""
-        marks = cells.decimal_marks(self.head[column]) or self._table_marks
+        marks = self._survey.marks[column] or self._table_marks
         return self._decimal or (next(iter(marks)) if len(marks) == 1 else None)
 
     @cached_property
     def _table_marks(self) -> set[str]:
-        return {mark for c in self.numeric_columns for mark in cells.decimal_marks(self.head[c])}
+        return {mark for column in self.numeric_columns for mark in self._survey.marks[column]}
+
+    @cached_property
+    def _survey(self) -> cells.Survey:
+        return cells.survey(self.head)
 
 
 def check_size(name: str, size: int) -> None:
