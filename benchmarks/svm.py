@@ -1,9 +1,10 @@
 """KernelSVC on the torsion problem against libsvm: python benchmarks/svm.py"""
 
+import harness  # isort: skip
+
 import sys
 from functools import partial
 
-import harness
 import numpy as np
 from sklearn.svm import SVC
 

@@ -1,6 +1,5 @@
 """Rows as a kernel has prepared them. This is all that the solvers see of a kernel."""
 
-import copy
 from abc import ABC, abstractmethod
 from collections.abc import Callable
 from typing import Any, ClassVar, Self
@@ -27,7 +26,8 @@ class Batch:
         return len(getattr(self, self.per_row[0]))
 
     def __getitem__(self, index: Index) -> Self:
-        subset = copy.copy(self)
+        subset = object.__new__(type(self))  # copy.copy would take longer than the slicing
+        vars(subset).update(vars(self))
         for name in self.per_row:
             setattr(subset, name, getattr(self, name)[index])
         return subset

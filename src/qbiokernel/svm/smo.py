@@ -21,11 +21,15 @@ _STEPS_PER_ROW = 100  # or after this many steps, as the other rows have by then
 
 
 def solve_smo(
-    points: Points, problem: Problem, tol: float, max_steps: int, start: Floats | None = None
+    points: Points, problem: Problem, tol: float, max_steps: int, start: Solution | None = None
 ) -> Solution:
-    """Solve `problem` from the coefficients `start`, in at most `max_steps` updates of a pair."""
-    beta = problem.feasible(np.zeros(len(problem)) if start is None else start)
-    residual = problem.target - _product(points, beta, points)
+    """Solve `problem` in at most `max_steps` updates of a pair. `start` solves it for another C."""
+    known, sums = np.zeros((2, len(problem)))  # a β, and Kβ
+    if start is not None:  # most rows that were on a bound stay on it
+        known = start.beta / start.problem.width * problem.width
+        sums = (problem.target - start.residual) * (problem.width[0] / start.problem.width[0])
+    beta = problem.feasible(known)
+    residual = problem.target - sums - _product(points, beta - known, points)
     descent = _Descent(tol, max_steps)
     descent.run(points, problem, beta, residual)
     return problem.solution(beta, residual, tol, max_steps - descent.steps_left)

@@ -55,7 +55,7 @@ class Solver:
             from qbiokernel.svm.smo import solve_smo
 
             steps = max(10**7, 100 * len(problem)) if self.max_iter == -1 else self.max_iter
-            solution = solve_smo(points, problem, self.tol, steps, start.beta if start else None)
+            solution = solve_smo(points, problem, self.tol, steps, start)
         if not np.isfinite(solution.residual).all():
             raise InputError("the kernel's values are NaN or overflow: scale the features")
         return solution
