@@ -46,9 +46,10 @@ def clean(dimer, classify_lines):
         lambda text: text.replace("\n", "\r").encode(),
         lambda text: text.encode("utf-8-sig"),
         lambda text: ("\n\n" + text).rstrip().encode(),
+        lambda text: text.replace("CG2", "Cγ2").encode(),
         lambda text: gzip.compress(text[:999].encode()) + gzip.compress(text[999:].encode()),
     ],
-    ids=["crlf", "cr", "bom", "blank lines", "two gzip members"],
+    ids=["crlf", "cr", "bom", "blank lines", "not ASCII", "two gzip members"],
 )
 @pytest.mark.parametrize("kind", ["pdb", "cif"])
 def test_the_way_a_file_is_saved_does_not_matter(dimer, clean, save, kind):

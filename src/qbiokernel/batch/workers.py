@@ -6,8 +6,9 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Sequence
+from collections.abc import Iterator, Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Future
+from contextlib import contextmanager
 from typing import Any, Protocol
 from weakref import WeakSet
 
@@ -60,7 +61,8 @@ class LocalWorkers:
                 self._processes, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
             )
         try:
-            future: Future[list[Outcome]] = self._pool.submit(attempt, job, chunk)
+            with _interrupts_held():
+                future: Future[list[Outcome]] = self._pool.submit(attempt, job, chunk)
         except BrokenExecutor:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
@@ -119,6 +121,11 @@ class ClusterWorkers:
             return [_trial(self, job, source, self._killed) for source in chunk]
         except CancelledError as error:
             raise QbiokernelError(f"lost the Dask scheduler at {self._address}") from error
+        except Exception as error:  # not a job's: `attempt` lets none through
+            raise QbiokernelError(
+                f"the cluster at {self._address} could not run the job ({error}): "
+                "give its scheduler and workers this release of qbiokernel"
+            ) from error
 
     def close(self) -> None:
         self._executor.shutdown(wait=False)
@@ -130,6 +137,19 @@ def _trial(workers: Workers, job: Job, source: Source, death: type[Exception]) -
         return workers.submit(job, [source]).result()[0]
     except death:
         return failure(source, _CRASH)
+
+
+@contextmanager
+def _interrupts_held() -> Iterator[None]:
+    """A worker that starts in this block is deaf to Ctrl-C even while it imports."""
+    if os.name != "posix":
+        yield
+        return
+    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
+    try:
+        yield
+    finally:
+        signal.pthread_sigmask(signal.SIG_SETMASK, before)
 
 
 def _serve(parent: int) -> None:

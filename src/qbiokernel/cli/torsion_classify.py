@@ -39,7 +39,7 @@ def classify(
     inputs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="INPUT...",
+            metavar="INPUT",
             help="PDB, mmCIF or BinaryCIF files, folders, or ids: 1hv4, 1hv4_A, AF-P69905.",
         ),
     ] = None,

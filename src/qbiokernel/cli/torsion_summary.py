@@ -40,7 +40,7 @@ def summary(result: Classification | Comparison) -> Iterator[RenderableType]:
     if totals.modified:
         yield (
             f"Modified residues, which a wwPDB report does not count: {totals.modified:,}, "
-            f"with {totals.modified_outliers:,} outliers"
+            f"of which outliers: {totals.modified_outliers:,}"
         )
     b_heading = "pLDDT" if result.predicted else "B-factor"
     yield from _outliers("Outliers", result.outliers, b_heading, totals.models > 1)
@@ -141,8 +141,8 @@ def _secondary_structure(residues: Residues) -> Iterator[str]:
 def _models(residues: Residues) -> Iterator[str]:
     same = np.mean((residues.kernel_verdict == residues.verdict)[residues.verdict != ""])
     yield (
-        f"Residue-aware kernel models: {np.sum(residues.kernel_verdict == 'outlier'):,} outliers; "
-        f"the same verdict on {same:.1%} of residues"
+        f"Residue-aware kernel models: the same verdict on {same:.1%} of residues; "
+        f"outliers: {np.sum(residues.kernel_verdict == 'outlier'):,}"
     )
     empirical, rbf, quantum = (
         np.sum(column == "disallowed")

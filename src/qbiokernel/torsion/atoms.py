@@ -40,7 +40,7 @@ def backbone_atoms(structure: gemmi.Structure, model: int) -> Atoms:
     """Return the backbone atoms of the model at an index, less those with no usable position."""
     flat = _flatten(structure, model)
     names, resnames = _words(flat.atom_names), _words(flat.residue_names)
-    slot = np.full(len(names), -1)
+    slot = np.full(len(names), -1, np.int8)
     for name, index in _SLOT_OF.items():
         slot[names == _word(name)] = index
     for water in _WATERS:

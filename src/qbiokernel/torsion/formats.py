@@ -44,6 +44,8 @@ def parse(content: bytes, *, split: bool = False) -> tuple[gemmi.Structure, bool
     """
     if content[:1] >= b"\x80" and b"dataBlocks" in content[:1024]:
         return _from_cif(_decode_binary_cif(content), split)
+    if not content.isascii():  # which both formats demand; one "?" a character keeps the columns
+        content = content.decode(errors="replace").encode("ascii", errors="replace")
     if b"\n" not in content:
         content = content.replace(b"\r", b"\n")
     if _MMCIF_START.match(content):

@@ -29,6 +29,12 @@ _MARKERS = {
     "outlier": {"marker": "D", "s": 24, "color": VERMILION, "edgecolors": INK, "linewidths": 0.5},
 }
 _OTHER_CONFORMER = {"marker": "D", "s": 24, "facecolors": "white", "edgecolors": VERMILION}
+_LABEL: dict[str, Any] = {
+    "fontsize": 7.5,
+    "va": "center",
+    "zorder": 4,
+    "bbox": {"facecolor": "white", "edgecolor": "none", "alpha": 0.75, "pad": 0.5},
+}
 _LABEL_SIZE_DEG = np.array([85.0, 16.0])
 
 
@@ -104,7 +110,7 @@ def _label(axes: Axes, groups: list[Verdicts]) -> None:
                 placed[label] = centre
                 position = (point[0] + side * 8, centre[1])
                 align = "left" if side > 0 else "right"
-                axes.text(*position, literal(label), fontsize=7.5, ha=align, va="center", zorder=4)
+                axes.text(*position, literal(label), ha=align, **_LABEL)
 
 
 def _draw_legend(figure: Figure, result: Classification) -> None:
@@ -118,11 +124,14 @@ def _draw_legend(figure: Figure, result: Classification) -> None:
         Patch(facecolor=colour, edgecolor=BLUE, linewidth=0.5, label=f"Top8000 {name}")
         for name, colour in zip(("allowed", "favored"), REGION_COLOURS, strict=True)
     ]
+    remarks = ["D-residues are drawn at (−φ, −ψ)."] if result.residues.mirrored.any() else []
+    if result.totals.modified:
+        remarks.append("Modified residues are drawn, but not counted in the percentages.")
     figure.legend(
         handles=[*points, *regions[::-1]],
         loc="outside lower center",
         ncols=len(points) + len(regions),
         frameon=False,
         fontsize=9,
-        title="D-residues are drawn at (−φ, −ψ)" if result.residues.mirrored.any() else None,
+        title=" ".join(remarks) or None,
     )

@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 from dataclasses import dataclass, replace
 from pathlib import Path
 
@@ -126,7 +127,8 @@ def parse_structure(content: bytes, name: str, *, max_bytes: int = MAX_BYTES) ->
     except QbiokernelError:
         raise
     except (RuntimeError, ValueError, IndexError) as error:  # gemmi's complaints
-        raise InputError(f"cannot read {name}: {' '.join(str(error).split())[:200]}") from error
+        cause = re.sub(r"^data:(\d+)\S*", r"line \1:", " ".join(str(error).split()))
+        raise InputError(f"cannot read {name}: {cause[:200]}") from error
     return structure
 
 
