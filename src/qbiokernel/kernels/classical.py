@@ -104,8 +104,10 @@ class Gaussians(Points):
         left = self.padded.copy()
         left[:, -2:] = self.padded[:, :-3:-1]
         exponents = left @ other.padded.T
-        # Rounding can leave an exponent above 0, and exp is five times slower where it underflows.
-        return np.exp(exponents.clip(-300, 0, out=exponents), out=exponents)
+        if left[:, -1].min(initial=0) + other.padded[:, -2].min(initial=0) < -150:
+            # Far out, rounding can leave an exponent above 0, and exp is slow where it underflows.
+            exponents.clip(-300, 0, out=exponents)
+        return np.exp(exponents, out=exponents)
 
     @property
     def pair_cost(self) -> int:

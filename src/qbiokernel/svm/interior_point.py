@@ -36,7 +36,7 @@ def interior_point(features: Floats, problem: Problem, tol: float) -> Solution:
 def _rounded_iterates(features: Floats, problem: Problem) -> Iterator[tuple[int, Floats]]:
     """Near the optimum, yield each step's number and β, rounded to the bounds it heads for."""
     design = with_bias(features)  # the weights' last entry is the bias
-    width = problem.upper - problem.lower
+    width = problem.width
     damping = 1e-14 * np.einsum("ij,ij->i", design, design)  # keeps the small system positive
     # Axis 0 is (lower bound, upper bound): the distance to it, and its Lagrange multiplier.
     slack, price = np.array([width / 2, width / 2]), np.ones((2, len(design)))

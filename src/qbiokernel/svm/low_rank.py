@@ -20,7 +20,7 @@ from qbiokernel.svm.smoothed import guess_miss
 def solve_low_rank(
     points: ExplicitPoints, problem: Problem, tol: float, start: Solution | None = None
 ) -> Solution:
-    """Solve `problem`, guided by `start`, the solution of a similar problem on the same rows."""
+    """Solve `problem`, guided by `start`, its solution for another C."""
     size = max(200, 3 * points.rank, 2 * math.isqrt(len(points)))
     guess = guess_miss(points, problem, size, start) if len(points) > size else problem.target
     working, fixed = _nearest(guess, size), np.where(guess > 0, problem.upper, problem.lower)

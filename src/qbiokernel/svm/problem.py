@@ -38,6 +38,11 @@ class Problem:
     def __getitem__(self, index: Index) -> Self:
         return type(self)(self.target[index], self.lower[index], self.upper[index], self.total)
 
+    @property
+    def width(self) -> Floats:
+        """The distance between each row's bounds."""
+        return self.upper - self.lower
+
     def is_free(self, beta: Floats) -> Bools:
         """Say which rows lie strictly between their bounds."""
         return (self.lower < beta) & (beta < self.upper)
@@ -75,7 +80,7 @@ class Problem:
         free = residual[self.is_free(beta)]
         bias = float(np.mean(free if len(free) else ends or np.nan))
         return Solution(
-            beta, residual, bias, steps, converged=bool(rising.max() - falling.min() < tol)
+            self, beta, residual, bias, steps, converged=bool(rising.max() - falling.min() < tol)
         )
 
 
@@ -83,6 +88,7 @@ class Problem:
 class Solution:
     """A point of a `Problem`. It has converged if no pair of rows violates optimality by tol."""
 
+    problem: Problem
     beta: Floats
     residual: Floats
     bias: float

@@ -20,7 +20,7 @@ def guess_miss(
     points: ExplicitPoints, problem: Problem, rows: int, start: Solution | None
 ) -> Floats:
     """Return target − f, for an f that misplaces few but the `rows` nearest their margin."""
-    width, middle = problem.upper - problem.lower, (problem.upper + problem.lower) / 2
+    width, middle = problem.width, (problem.upper + problem.lower) / 2
     if start is None:
         weights = points.combine(problem.total * width / width.sum())
         miss: Floats = problem.target - points.project(weights)

@@ -46,8 +46,8 @@ class Solver:
         return points if self._is_low_rank(points) else cached(points, self.cache_size)
 
     def solve(self, points: Points, problem: Problem, start: Solution | None = None) -> Solution:
-        """Solve one problem, helped by the solution of a similar one on the same rows."""
-        with serial_blas(), np.errstate(over="ignore", invalid="ignore"):
+        """Solve one problem, helped by `start`, its solution for another C."""
+        with serial_blas(), np.errstate(all="ignore"):  # overflow is reported once, below
             if isinstance(points, ExplicitPoints) and self._is_low_rank(points):
                 start = solve_low_rank(points, problem, self.tol, start)
                 if start.converged:
