@@ -79,7 +79,9 @@ def measure_days(folder):
     # Every repeat of the record holds the same beats, wherever the pieces join.
     once, day = ecg.analyze(RECORD), ecg.analyze(folder / "day")
     repeats = day.lead.length // once.lead.length
-    counts = np.bincount(day.beats.sample // once.lead.length)[1:repeats]
+    repeat, sample = np.divmod(day.beats.sample, once.lead.length)
+    clear_of_the_splice = (sample > FS) & (sample < once.lead.length - FS)
+    counts = np.bincount(repeat[clear_of_the_splice])[:repeats]
     harness.report_limit("spread of the count of beats among repeats", np.ptp(counts), "beats", 1)
 
 

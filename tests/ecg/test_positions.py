@@ -44,6 +44,12 @@ def test_wrong_positions_are_refused(lead, beats, message):
         beat_positions(beats, lead)
 
 
+def test_a_thousands_point_is_not_taken_for_a_fraction(tmp_path, lead):
+    (path := tmp_path / "beats.csv").write_text("sample\n125\n342\n748\n1.130\n")
+    with pytest.raises(InputError, match="no whole number"):
+        beat_positions(path, lead)
+
+
 def test_only_the_beats_of_an_annotation_file_are_taken(data):
     result = ecg.analyze(data / "mitdb/100", beats=data / "mitdb/100.atr")
     assert len(result.beats) == 2273  # as PhysioNet's directory of the database counts them

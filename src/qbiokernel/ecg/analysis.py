@@ -68,7 +68,8 @@ def analyze(
         recording = from_array(source, fs, name or "array")
     model = model if isinstance(model, BeatModel) else load_model(model)
     chosen = choose_lead(recording, lead)
-    found = describe_lead(chosen, None if beats is None else beat_positions(beats, chosen))
+    given = None if beats is None else beat_positions(beats, chosen, table_options.get("decimal"))
+    found = describe_lead(chosen, given)
     if not (_is_ecg(found, chosen) if beats is None else readable_share(chosen)):
         others = ", or choose another signal with --lead" if len(recording.leads) > 1 else ""
         raise NotAnEcgError(

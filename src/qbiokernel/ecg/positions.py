@@ -17,10 +17,10 @@ _SHORTEST_INTERVAL_S = 0.1  # for the median; nearer positions are in some other
 _END_OF_ANNOTATIONS = b"\0\0"
 
 
-def beat_positions(beats: PathLike | ArrayLike, lead: Lead) -> Ints:
+def beat_positions(beats: PathLike | ArrayLike, lead: Lead, decimal: str | None = None) -> Ints:
     """Return ascending sample numbers. Whole numbers are samples, and fractions are seconds."""
     if isinstance(beats, str | os.PathLike):
-        name, samples = os.fspath(beats), _read(Path(beats), lead.fs)
+        name, samples = os.fspath(beats), _read(Path(beats), lead.fs, decimal)
     else:
         name = "beats"
         try:
@@ -44,14 +44,14 @@ def beat_positions(beats: PathLike | ArrayLike, lead: Lead) -> Ints:
     return samples.astype(np.int64)
 
 
-def _read(path: Path, fs: float) -> Floats:
+def _read(path: Path, fs: float, decimal: str | None) -> Floats:
     if not path.is_file():
         raise InputError(f"{path}: no such file")
     with path.open("rb") as file:
         start = file.read(2)
         file.seek(max(0, path.stat().st_size - 2))
         annotations = file.read() == _END_OF_ANNOTATIONS and start not in (b"PK", b"\x1f\x8b")
-    return _read_annotations(path, fs) if annotations else _read_table(path, fs)
+    return _read_annotations(path, fs) if annotations else _read_table(path, fs, decimal)
 
 
 def _read_annotations(path: Path, fs: float) -> Floats:
@@ -66,13 +66,19 @@ def _read_annotations(path: Path, fs: float) -> Floats:
     return np.asarray(marks.sample_indices[is_beat] * (fs / (marks.fs or fs)), float)
 
 
-def _read_table(path: Path, fs: float) -> Floats:
+def _read_table(path: Path, fs: float, decimal: str | None) -> Floats:
     from qbiokernel.ecg.formats.clock import unit_of
     from qbiokernel.tables import open_table
 
-    table = open_table(path)
+    table = open_table(path, decimal=decimal)
     if column := next(filter(None, map(table.find, _SAMPLE_COLUMNS)), None):
-        return table.numbers(column)[0]
+        (samples,) = table.numbers(column)
+        if (fractions := samples[samples != np.rint(samples)]).size:
+            raise InputError(
+                f"{path} has the sample {fractions[0]:g}, which is no whole number: remove any "
+                "thousands marks, or name the column time_s if it holds seconds"
+            )
+        return samples
     if column := next(filter(None, map(table.find, _TIME_COLUMNS)), None):
         unit_s = unit_of(f"{column} {table.units.get(column, '')}") or 1.0
         return table.numbers(column)[0] * unit_s * fs

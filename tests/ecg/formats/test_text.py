@@ -108,6 +108,14 @@ def test_a_huge_offset_costs_no_detail(save, samples, expected):
     np.testing.assert_array_equal(result.beats.sample, expected.sample)
 
 
+def test_thousands_points_are_not_taken_for_decimal_ones(save, samples, expected):
+    path = save("ecg", *(f"{1000 * x:,.0f}".replace(",", ".") for x in samples))
+    with pytest.raises(InputError, match="pass --decimal ,"):
+        ecg.analyze(path, FS)
+    result = ecg.analyze(path, FS, decimal=",")
+    np.testing.assert_array_equal(result.beats.sample, expected.sample)
+
+
 def test_time_that_runs_backwards_is_refused(save, samples):
     rows = (f"{i % 3600 / FS},{x}" for i, x in enumerate(samples))
     with pytest.raises(InputError, match="line 3602 is earlier than the row before"):

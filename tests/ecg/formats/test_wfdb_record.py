@@ -92,6 +92,12 @@ def test_a_header_cannot_name_a_file_outside_its_folder(record, tmp_path, name, 
         ecg.analyze(other)
 
 
+def test_a_signal_file_without_its_header_is_refused(record):
+    record.unlink()
+    with pytest.raises(InputError, match=r"needs its WFDB header r\.hea"):
+        ecg.analyze(record.with_suffix(".dat"))
+
+
 def test_an_address_is_not_fetched(service):
     with pytest.raises(InputError, match="no such file"):
         ecg.analyze(f"{service.url}/100.hea")

@@ -37,9 +37,9 @@ def read_recording(
         from qbiokernel.ecg.formats.wfdb_record import read_wfdb
 
         recording = read_wfdb(header, source)
-    elif not file.is_file():
+    elif not file.exists() or file.is_dir():
         raise InputError(f"{source}: no such file or WFDB record")
-    elif _is_edf(file):
+    elif file.is_file() and _is_edf(file):
         from qbiokernel.ecg.formats.edf import read_edf
 
         recording = read_edf(file, source)
@@ -47,7 +47,13 @@ def read_recording(
         from qbiokernel.ecg.formats.text import read_text
         from qbiokernel.tables import open_table
 
-        return read_text(open_table(file, source, **table_options), fs)
+        try:
+            table = open_table(file, source, **table_options)
+        except InputError as error:
+            if file.suffix.lower() not in _WFDB_SUFFIXES:
+                raise
+            raise InputError(f"{source} needs its WFDB header {file.stem}.hea beside it") from error
+        return read_text(table, fs)
     if recording.leads:
         rates = [lead.fs for lead in recording.leads]
         settle_rate(source, min(rates, key=lambda rate: abs(rate - (fs or 0))), fs)

@@ -10,7 +10,7 @@ from qbiokernel.arrays import Floats
 from qbiokernel.ecg.errors import NotAnEcgError
 from qbiokernel.ecg.formats.clock import Clock, Timeline, find_clock, first_reading
 from qbiokernel.ecg.formats.preamble import read_preamble
-from qbiokernel.ecg.names import is_other_signal
+from qbiokernel.ecg.names import is_ecg, is_other_signal
 from qbiokernel.ecg.recording import Interrupted, Lead, Reader, Recording, settle_rate
 from qbiokernel.errors import InputError
 from qbiokernel.tables import Table
@@ -31,8 +31,8 @@ def read_text(table: Table, fs: float | None) -> Recording:
     if not columns:
         raise InputError(f"{table.name} has no column of samples")
     values, timeline = columns[0].content
-    if len(values) == 1:
-        raise InputError(f"{table.name} has one row: put each sample on a line of its own")
+    if len(values) < 2:
+        raise InputError(f"{table.name} has no rows of samples: put each on a line of its own")
     stated = preamble.fs or (timeline.fs if timeline else None)
     if not (stated or fs) and all(is_other_signal(column.name) for column in columns):
         held = ", ".join(column.name for column in columns)
@@ -52,10 +52,12 @@ def read_text(table: Table, fs: float | None) -> Recording:
 
 
 def _may_be_signal(table: Table, column: str) -> bool:
-    # A signal may begin with a long gap, so a named column with no words in it counts too.
+    """Pass over columns of words, but not an ECG, whose unreadable cells must be reported."""
     cells = table.head[column].drop_nulls().str.strip_chars().str.to_lowercase()
     named = table.has_header and not column.startswith("column_")
-    return column in table.numeric_columns or (named and cells.is_in(["", "nan", "na"]).all())
+    has_digits = cells.str.contains(r"^\d").any()
+    begins_with_a_gap = named and cells.is_in(["", "nan", "na"]).all()
+    return column in table.numeric_columns or begins_with_a_gap or (is_ecg(column) and has_digits)
 
 
 @dataclass
@@ -86,7 +88,13 @@ class _Column:
                 if block.is_empty():
                     continue
                 timeline.add(block)
-            parts.append(_compact(block[self.name].to_numpy()))
+            values = block[self.name].to_numpy()
+            if _has_thousands_points(values):
+                raise InputError(
+                    f"{self.table.name}, column {self.name!r} mixes values such as 990 and 1.010: "
+                    "if the point marks thousands, pass --decimal ,"
+                )
+            parts.append(_compact(values))
         values = np.concatenate([np.empty(0, np.float32), *parts])
         if not timeline:  # empty rows at the end are not a gap
             values = (
@@ -95,6 +103,15 @@ class _Column:
                 else values
             )
         return values, timeline
+
+
+def _has_thousands_points(values: Floats) -> bool:
+    """Say whether whole numbers run up to 999, with small fractions in place of larger ones."""
+    sizes = np.abs(values[np.isfinite(values)])
+    whole = sizes == np.rint(sizes)
+    if whole.all() or not whole.any() or not 500 < sizes.max() < 1000:
+        return False
+    return bool(1 < sizes[~whole].min() < 1.5 and whole.mean() > 0.1)
 
 
 def _compact(values: Floats) -> Floats:
