@@ -1,5 +1,6 @@
 """Signals that the ECG tests share."""
 
+import hashlib
 from functools import cache
 
 import edfio
@@ -32,3 +33,15 @@ def annotated(data):
         return signal, marks.sample_indices[np.isin(marks.symbols, BEAT_SYMBOLS)]
 
     return read
+
+
+@pytest.fixture
+def publish(service):
+    """Serve a database's files as PhysioNet does, beside their checksums."""
+
+    def serve(database, files):
+        sums = "".join(f"{hashlib.sha256(b).hexdigest()} {name}\n" for name, b in files.items())
+        for name, body in (files | {"SHA256SUMS.txt": sums.encode()}).items():
+            service.routes[f"/{database}/1.0.0/{name}"] = body
+
+    return serve

@@ -57,7 +57,7 @@ def ds1_against_ds2(
     everything = [each for test in tests.values() for each in test]
     for run in range(runs):
         progress(run, runs)
-        for model, outcomes in _predict(chosen, train, everything, seed + run).items():
+        for model, outcomes in predict_records(chosen, train, everything, seed + run).items():
             rest = iter(outcomes)
             for protocol, test in tests.items():
                 pairs = [(each, next(rest)) for each in test]
@@ -101,7 +101,7 @@ def patients_in_turn(
             others = [each for each in train if each.record.patient != patient]
             own = [each for each in tests if each.record.patient == patient]
             for run in range(runs):
-                for model, outcomes in _predict(chosen, others, own, seed + run).items():
+                for model, outcomes in predict_records(chosen, others, own, seed + run).items():
                     pairs.setdefault((run, model), []).extend(zip(own, outcomes, strict=True))
             done += 1
     for (_, model), scored in pairs.items():
@@ -152,10 +152,10 @@ def _tuned(train: Sequence[Examples], seed: int, report: Report) -> dict[str, Se
     return chosen
 
 
-def _predict(
+def predict_records(
     chosen: dict[str, Settings], train: Sequence[Examples], tests: Sequence[Examples], seed: int
 ) -> dict[str, list[Outcome]]:
-    """Return each model's outcome for each of `tests`."""
+    """Fit each model to a sample of `train`, and return its outcome for each of `tests`."""
     rows, test = _standardised(training.draw_sample(train, seed), tests)
     ends = np.cumsum([len(each.labels) for each in tests])[:-1]
     hidden = np.concatenate([each.hidden for each in tests])

@@ -17,11 +17,11 @@ from qbiokernel.arrays import Array, Floats, Strings
 from qbiokernel.ecg.benchmark.contenders import NORMAL, Rows, auc, choose_settings
 from qbiokernel.ecg.benchmark.report import Report
 from qbiokernel.ecg.datasets import Progress, read_ecg5000, silent
-from qbiokernel.ecg.filters import RATE_HZ
+from qbiokernel.ecg.filters import resample
 from qbiokernel.ecg.formats import read_recording
 from qbiokernel.ecg.formats.wfdb_record import wfdb_errors
 from qbiokernel.ecg.leads import choose_lead
-from qbiokernel.ecg.pieces import piece, prepare
+from qbiokernel.ecg.pieces import pieces
 from qbiokernel.ecg.waves import Waves, cut
 from qbiokernel.errors import InputError
 from qbiokernel.evaluation import metrics
@@ -34,7 +34,6 @@ PTB_BEATS = 5  # from each record
 MIN_PTB_PATIENTS = 5  # healthy, and abnormal
 
 _PTB_SPAN = range(-60, 112, 3)  # from the P wave to the end of the T wave
-_PTB_LONGEST_S = 120
 _PTB_TEST_SHARE = 0.2
 _DIAGNOSIS = "reason for admission:"
 
@@ -105,7 +104,7 @@ def ptb_diagnosis(record: Path) -> str | None:
 def ptb_beats(record: Path) -> Floats:
     """Return evenly spaced beats on the twelve leads, in mV: shape (beats, leads, samples)."""
     recording = read_recording(record)
-    found = piece(choose_lead(recording), 0, _PTB_LONGEST_S)
+    found = next(pieces(choose_lead(recording)))
     timed = Waves.of(found.signal)
     centres = timed.centres(found.beats)
     centres = centres[timed.covers(centres, _PTB_SPAN)]
@@ -113,8 +112,9 @@ def ptb_beats(record: Path) -> Floats:
     centres = centres[np.unique(chosen[chosen < len(centres)])]
     leads = []
     for name in PTB_LEADS:
-        signal, _ = prepare(choose_lead(recording, name), 0, len(found.signal) // RATE_HZ + 1)
-        waves = Waves.of(signal)
+        lead = choose_lead(recording, name)
+        millivolts = np.nan_to_num(lead.read(0, lead.length))
+        waves = Waves.of(resample(millivolts, lead.fs, 0, len(found.signal)))
         leads.append(cut(waves.sharp, centres, _PTB_SPAN) * waves.unit)
     return np.stack(leads, axis=1)
 
