@@ -229,12 +229,15 @@ def _prediction_summary(predictions: Predictions) -> Iterator[RenderableType]:
     rows = predictions.rows
     if rows.columns[-1] == "flagged":
         yield f"{predictions.source}: {rows['flagged'].sum():,} of {rows.height:,} rows flagged."
-        rows, which = rows.sort("anomaly", descending=True, nulls_last=True), "most unusual"
+        rows, which = (
+            rows.sort("anomaly", descending=True, nulls_last=True),
+            f"{SHOWN_ROWS} most unusual",
+        )
     else:
         counts = rows["prediction"].drop_nulls().value_counts().sort("prediction").rows()
         classes = ", ".join(f"{count:,} {label}" for label, count in counts)
         yield f"{predictions.source}: {rows.height:,} rows, predicted as {classes}."
-        rows, which = rows[:, : rows.columns.index("confidence") + 1], "first"
+        rows, which = rows[:, : rows.columns.index("confidence") + 1], f"first {SHOWN_ROWS}"
     cells = [
         [f"{v:.3f}" if isinstance(v, float) else "" if v is None else v for v in row]
         for row in rows.head(SHOWN_ROWS).rows()
@@ -242,4 +245,4 @@ def _prediction_summary(predictions: Predictions) -> Iterator[RenderableType]:
     yield ""
     yield text_table(rows.columns, cells, left=rows.width - 1)
     if rows.height > SHOWN_ROWS:
-        yield f"\nThese are the {SHOWN_ROWS} {which}. For all rows, pass -o FILE.csv."
+        yield f"\nThese are the {which}. For all rows, pass -o FILE.csv."

@@ -60,7 +60,9 @@ def compare(
         Called with the folds done and their total.
     """
     if folds < 3 or repeats < 1:
-        raise InputError(f"a comparison needs 3 folds and 1 repeat, not {folds} and {repeats}")
+        raise InputError(
+            f"a comparison needs 3 folds or more and 1 repeat or more, not {folds} and {repeats}"
+        )
     search = Search(metric, qubits, INNER_FOLDS, TUNING_ROWS, seed)
     whole = read_dataset(source, label, group, ignore, keep, categorical, max(folds, MIN_PER_CLASS))
     data = sample(whole, max_rows, seed)
