@@ -6,6 +6,7 @@ import polars as pl
 import pytest
 from scipy.stats import t as student
 from sklearn.datasets import load_breast_cancer
+from sklearn.metrics.pairwise import rbf_kernel
 
 from qbiokernel.table import Columns, Comparison, compare, search
 from qbiokernel.table.candidates import FAMILIES, candidates
@@ -31,6 +32,18 @@ def test_the_best_quantum_kernel_separates_breast_cancers(cancer):
 def test_shuffled_labels_show_no_signal(cancer):
     shuffled = cancer.with_columns(pl.col("diagnosis").shuffle(seed=0))
     assert compare(shuffled, "diagnosis", **QUICK).answer.startswith("No signal")
+
+
+def test_labels_made_to_suit_the_zz_kernel_get_a_yes():
+    # Huang and others' construction: the function that is simple for Q and hard for C.
+    X = np.random.default_rng(0).normal(size=(500, 3))
+    X = (X - X.mean(axis=0)) / X.std(axis=0)
+    values, vectors = np.linalg.eigh(candidates("zz", 3, 8)[-1].kernel(X))
+    root = vectors * np.sqrt(values.clip(0)) @ vectors.T
+    hardness = root @ np.linalg.solve(rbf_kernel(X, gamma=0.5) + np.eye(500), root)
+    f = root @ np.linalg.eigh(hardness)[1][:, -1]
+    comparison = compare(pl.DataFrame(X).with_columns(y=f > np.median(f)), "y", repeats=1)
+    assert re.search("^Yes: .* zz, is entangled", comparison.answer)
 
 
 def test_no_test_row_or_its_patient_reaches_preparation_or_tuning(monkeypatch):
