@@ -71,6 +71,16 @@ def test_a_long_tachycardia_is_early_only_if_it_starts_and_stops_abruptly():
     assert set(labels_of(*strip(gradual))) == {"N"}
 
 
+def test_a_sinus_rate_that_settles_within_a_strip_is_not_early():
+    settling = np.interp(range(38), [5, 18], [0.6, 0.88])
+    assert column(describe_beats(*strip(settling)), "timing").min() > -0.05
+
+
+def test_runs_of_premature_beats_are_early_even_as_the_majority():
+    features = describe_beats(*strip(([1.6] + [0.6] * 7) * 20, ("N" + "S" * 7) * 20))
+    assert np.median(column(features, "timing")) < -0.1
+
+
 def test_rhythm_is_irregular_only_with_scattered_intervals_and_no_p_waves():
     scattered = np.random.default_rng(1).uniform(0.5, 1.1, 120)
     fibrillation = strip(scattered, p_waves=False)

@@ -164,6 +164,13 @@ def test_confidence_is_calibrated_on_new_patients(everyone, ds1_model):
     assert right[confidence < 0.8].mean() < 0.8
 
 
+@pytest.mark.parametrize("name", ["apple_watch_1.csv", "apple_watch_2.csv"])
+def test_watch_strips_of_sinus_rhythm_are_all_normal(data, name):
+    beats = ecg.analyze(data / "ecg-files" / name).beats
+    assert set(beats.label) == {"N"}
+    assert not beats.irregular.any()
+
+
 def test_ecg5000_is_classified_and_its_anomalies_found(data, cli):
     run = cli("ecg", "benchmark", "ecg5000", "--runs", 1, "--format", "json")
     ours = json.loads(run.out)["results"][0]

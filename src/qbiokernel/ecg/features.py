@@ -187,8 +187,7 @@ def _timing(intervals: Intervals, normal: Floats, shape: Floats) -> Floats:
     """Return each interval against the normal one, which within a tachycardia is that around it."""
     depth = intervals.run_depth()
     expected = np.where(depth > 0, intervals.pace + depth, normal)
-    # Where premature beats are most of the beats they set the median, but pauses raise the mean.
-    timing = intervals.before - np.maximum(expected, intervals.mean(40) - 0.05)
+    timing = intervals.before - np.maximum(expected, intervals.pace_with_pauses() - 0.05)
     # An odd beat squeezed between two normal ones does not make the second of them early.
     two_intervals = np.logaddexp(intervals.before, preceding(intervals.before)) - normal
     interpolated = step(preceding(shape) - shape, 1, 0.3) * (1 - step(two_intervals, 0.3, 0.05))

@@ -63,6 +63,15 @@ class Intervals:
         seconds = np.exp(self.before).clip(max=_LONGEST_MEAN_S)
         return np.log(nearby_mean(seconds, self.known.astype(np.float32), reach))
 
+    def pace_with_pauses(self) -> Floats:
+        """Return the pace, raised by as much as pauses nearby raise the mean interval above it.
+
+        Where premature beats are most of the beats they set every median, and only their pauses
+        show the slower rhythm beneath. A gradual change of rate has none, and raises nothing.
+        """
+        ratios = np.exp(np.minimum(self.before, np.log(_LONGEST_MEAN_S)) - self.pace)
+        return self.pace + np.log(nearby_mean(ratios, self.known.astype(np.float32), 40))
+
     def run_depth(self) -> Floats:
         """Return how much longer the interval was around a tachycardia; 0 outside one.
 

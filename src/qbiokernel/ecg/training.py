@@ -26,15 +26,15 @@ CLASSIFIER_FEATURES = [
     *("qrs_width", "relative_width", "p_wave", "p_steadiness", "pacing"),
 ]
 CLASSIFIER_KERNEL = AngleDistanceKernel(QubitEncoding(0.15), gamma=0.1, normal_label="N")
-COST = 6.0
+COST = 12.0
 DETECTOR_FEATURES = ["timing", "pause", "pace", "shape", "st_t", "p_wave"]
 # A larger γ isolates the beats nearest the reference, which are few, and flags them.
 DETECTOR_KERNEL = AngleDistanceKernel(QubitEncoding(0.25), gamma=0.02)
 NU = 0.3  # a large ν ranks best; the flag is set apart from it, at FLAGGED_SHARE
 FLAGGED_SHARE = 0.02  # of the normal training beats
 
-SAMPLE_BEATS = 12_000  # more add support vectors, and no accuracy on new patients
-DETECTOR_BEATS = 1000
+SAMPLE_BEATS = 6000  # twice as many double the time to label, and add 0.002 to V's F1
+DETECTOR_BEATS = 600
 MIN_BEATS = 10  # normal, and abnormal
 
 _SECOND_LEAD_WEIGHT = 0.5

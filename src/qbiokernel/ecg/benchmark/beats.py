@@ -28,7 +28,6 @@ SHIPPED_SETTINGS = Settings(training.CLASSIFIER_KERNEL, training.COST, training.
 MIN_PATIENTS = 3
 
 _ENCODINGS = (QubitEncoding(0.1), QubitEncoding(0.2))
-_TUNING_BEATS = 6000
 _TUNING_BLOCKS = 3
 _RICH_IN_S = "232"  # it holds three quarters of DS2's S beats
 _SCORING = (
@@ -141,12 +140,8 @@ def score(pairs: Sequence[tuple[Examples, Outcome]]) -> Figures:
 
 
 def _tuned(train: Sequence[Examples], seed: int, report: Report) -> dict[str, Settings]:
-    rows, _ = _standardised(training.draw_sample(train, seed, _TUNING_BEATS), [])
-    chosen = choose_settings(rows, _ENCODINGS, seed)
-    # The final sample is larger, and C weighs a sum over its rows.
-    shrink = len(rows.labels) / len(training.draw_sample(train, seed).labels)
-    chosen = {name: replace(each, cost=each.cost * shrink) for name, each in chosen.items()}
-    chosen = {"as shipped": SHIPPED_SETTINGS} | chosen
+    rows, _ = _standardised(training.draw_sample(train, seed), [])
+    chosen = {"as shipped": SHIPPED_SETTINGS} | choose_settings(rows, _ENCODINGS, seed)
     for name, settings in chosen.items():
         report.settings[name].append(str(settings))
     return chosen
