@@ -62,7 +62,7 @@ def test_a_slow_reader_holds_the_workers_back(shout, files, tmp_path):
     outcomes = run_batch(shout, files * 50, jobs=2)
     next(outcomes)
     outcomes.close()
-    assert len((tmp_path / "log").read_text().split()) <= 48
+    assert len((tmp_path / "log").read_text().split()) <= 96
 
 
 def run_until(stop, job, files, journal):

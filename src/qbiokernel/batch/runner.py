@@ -15,7 +15,8 @@ from qbiokernel.outputs import PathLike
 # Workers take most of a second to start, so by default a short list is begun in this process.
 SHORT_LIST, HEAD_START_S = 500, 1.0
 MAX_CHUNK = 8  # inputs to a task: enough to hide the cost of sending one
-CHUNKS_PER_WORKER = 3  # started and not yet delivered; this bounds the memory
+RUNNING_PER_WORKER = 2  # chunks: one at work, and the next at hand
+HELD_PER_WORKER = 6  # chunks started and not yet delivered, which bounds the memory
 
 _Finished = Generator[tuple[Source, Outcome], None, None]
 
@@ -94,13 +95,21 @@ def _share(job: Job, inputs: Sequence[PathLike], workers: Workers, in_order: boo
     pending: dict[Future[list[Outcome]], list[Source]] = {}
     start = 0
     while start < len(inputs) or pending:
-        window = CHUNKS_PER_WORKER * workers.count()
-        while start < len(inputs) and len(pending) < window:
+        count = workers.count()
+        running = [future for future in pending if not future.done()]
+        room = min(
+            RUNNING_PER_WORKER * count - len(running), HELD_PER_WORKER * count - len(pending)
+        )
+        while start < len(inputs) and room > 0:
             # Chunks shrink towards the end, so that the workers finish together.
-            size = max(1, min(MAX_CHUNK, (len(inputs) - start) // (2 * window)))
+            size = max(1, min(MAX_CHUNK, (len(inputs) - start) // (8 * count)))
             chunk = [Source.of(given) for given in inputs[start : start + size]]
-            pending[workers.submit(job, chunk)] = chunk
-            start += size
-        future = next(iter(pending if in_order else wait(pending, None, FIRST_COMPLETED).done))
+            running.append(workers.submit(job, chunk))
+            pending[running[-1]] = chunk
+            start, room = start + size, room - 1
+        future = next((each for each in pending if in_order or each.done()), None)
+        if future is None or not future.done():
+            wait(running, return_when=FIRST_COMPLETED)
+            continue
         chunk = pending.pop(future)
         yield from zip(chunk, workers.collect(future, job, chunk), strict=True)

@@ -6,9 +6,8 @@ import os
 import signal
 import threading
 import time
-from collections.abc import Iterator, Sequence
+from collections.abc import Sequence
 from concurrent.futures import BrokenExecutor, CancelledError, Future
-from contextlib import contextmanager
 from typing import Any, Protocol
 from weakref import WeakSet
 
@@ -54,15 +53,9 @@ class LocalWorkers:
         return self._processes
 
     def submit(self, job: Job, chunk: Sequence[Source]) -> Future[list[Outcome]]:
-        from joblib.externals.loky import ProcessPoolExecutor
-
-        if self._pool is None:
-            self._pool = ProcessPoolExecutor(
-                self._processes, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
-            )
+        self._pool = self._pool or _start_pool(self._processes)
         try:
-            with _interrupts_held():
-                future: Future[list[Outcome]] = self._pool.submit(attempt, job, chunk)
+            future: Future[list[Outcome]] = self._pool.submit(attempt, job, chunk)
         except BrokenExecutor:
             self._pool.shutdown(kill_workers=True)
             self._pool = None
@@ -83,7 +76,7 @@ class LocalWorkers:
     def close(self) -> None:
         if self._pool is not None:
             # loky prints a traceback if it is killed with chunks not yet queued. It has room for
-            # three for each worker, so this wait is no longer than a worker's start.
+            # the runner's two for each worker, so this wait is a moment.
             while not all(future.running() or future.done() for future in self._futures):
                 time.sleep(0.01)
             self._pool.shutdown(kill_workers=True)
@@ -139,17 +132,21 @@ def _trial(workers: Workers, job: Job, source: Source, death: type[Exception]) -
         return failure(source, _CRASH)
 
 
-@contextmanager
-def _interrupts_held() -> Iterator[None]:
-    """A worker that starts in this block is deaf to Ctrl-C even while it imports."""
-    if os.name != "posix":
-        yield
-        return
-    before = signal.pthread_sigmask(signal.SIG_BLOCK, [signal.SIGINT])
-    try:
-        yield
-    finally:
-        signal.pthread_sigmask(signal.SIG_SETMASK, before)
+def _start_pool(processes: int) -> Any:
+    from joblib.externals.loky import ProcessPoolExecutor
+
+    pool = ProcessPoolExecutor(
+        processes, initializer=_serve, initargs=(os.getpid(),), env=_ONE_THREAD
+    )
+    if threading.current_thread() is threading.main_thread():
+        # The first task starts the workers. They inherit this, and so are deaf to Ctrl-C even
+        # while they import.
+        handler = signal.signal(signal.SIGINT, signal.SIG_IGN)
+        try:
+            pool.submit(int)
+        finally:
+            signal.signal(signal.SIGINT, handler)
+    return pool
 
 
 def _serve(parent: int) -> None:
