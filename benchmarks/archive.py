@@ -10,10 +10,13 @@ import os
 import subprocess
 import sys
 import tempfile
+import time
 from itertools import cycle, islice
 from pathlib import Path
 
 import polars as pl
+
+from qbiokernel import torsion
 
 PDB_ENTRIES, RESIDUES_PER_ENTRY = 250_000, 1_500  # round assumptions, for the projection only
 
@@ -66,10 +69,15 @@ def beside_ramalyze(paths, scratch):
     for path, target in zip(paths, unpacked, strict=True):
         target.write_bytes(gzip.decompress(path.read_bytes()))
     python = os.environ.get("CCTBX_PYTHON", sys.executable)
+    start = time.perf_counter()
     peer = float(subprocess.check_output([python, "-c", RAMALYZE, *unpacked]).split()[-1])
+    peer_process = time.perf_counter() - start
+
+    ours = harness.seconds(lambda: [torsion.classify(path).totals for path in unpacked], repeats=3)
+    harness.report_ratio(f"{len(paths)} files in Python", ours, "ramalyze", peer, 5, 15)
     ours = min(classify(unpacked, scratch / "rows.csv", 1)[0] for _ in range(3))
     job = f"{len(paths)} files to CSV, whole process"
-    harness.report_ratio(job, ours, "ramalyze, less its start", peer, floor=5, target=15)
+    harness.report_ratio(job, ours, "ramalyze, writing nothing", peer_process, 5, 15)
 
 
 if __name__ == "__main__":

@@ -108,15 +108,14 @@ def test_successive_jobs_on_our_simulators_have_luck_of_their_own():
     ids=["statevector", "backend", "aer", "ibm-offline"],
 )
 def test_any_sampler_serves_and_gets_circuits_for_its_backend(make, is_noisy, tmp_path):
-    encoding = PeriodicEncoding(1)
-    device = SamplerDevice(make(), 2000, path=tmp_path / "outcomes.db")
+    encoding, sampler, path = PeriodicEncoding(1), make(), tmp_path / "outcomes.db"
+    device = SamplerDevice(sampler, 2000, path=path)
     measured = device.measure(encoding, X[:3], X[:2])
     exact = ClosedFormDevice(None).measure(encoding, X[:3], X[:2])
     np.testing.assert_allclose(measured.values, exact.values, atol=0.12)
     assert (measured.left_diagonal.max() < 1) == is_noisy
-    SamplerDevice(make(), 2000, path=tmp_path / "outcomes.db", max_circuits=0).measure(
-        encoding, X[:3], X[:2]
-    )
+    for again in (sampler, make()):
+        assert SamplerDevice(again, 2000, path=path).cost(encoding, X[:3], X[:2]).circuits == 0
 
 
 row_numbers = st.lists(st.integers(0, 7), min_size=1, max_size=8)
@@ -225,7 +224,7 @@ def test_a_matrix_past_the_budget_is_not_begun(counting):
         (lambda: fake_device("ibm_torino"), "fake_torino"),
         (lambda: fake_device("fake_manila").cost(TORSION, X, X, "swap"), "needs 9 qubits"),
         (lambda: ClosedFormDevice().measure(TORSION, X, X[:0]), "no rows"),
-        (lambda: ClosedFormDevice().measure(TORSION, *np.ones((2, 9000, 2))), "use landmarks"),
+        (lambda: ClosedFormDevice().measure(TORSION, *np.ones((2, 9000, 2))), "fewer landmarks"),
     ],
 )
 def test_bad_settings_are_named(call, words):

@@ -1,5 +1,8 @@
 """A user's own parameterised circuit as an encoding."""
 
+import subprocess
+import sys
+
 import numpy as np
 import pytest
 from qiskit import QuantumCircuit, qasm3
@@ -70,6 +73,14 @@ def test_functions_of_a_parameter_work_but_never_make_a_file_that_cannot_be_read
     np.testing.assert_allclose(svm.kernel_(X[:, :1]), np.abs(states @ states.T) ** 2, atol=1e-12)
     with pytest.raises(InputError, match="cannot hold"):
         save(svm, tmp_path / "own.model")
+
+
+def test_a_fresh_process_loads_it_without_importing_the_circuits_first(circuit, tmp_path):
+    svm = KernelSVC(FidelityKernel(CircuitEncoding(circuit))).fit(X[:, :2], y)
+    save(svm, tmp_path / "own.model")
+    script = "import qbiokernel; print(qbiokernel.load('own.model').predict([[0.5, 0]]))"
+    printed = subprocess.check_output([sys.executable, "-c", script], cwd=tmp_path, text=True)
+    assert printed == f"{svm.predict([[0.5, 0]])}\n"
 
 
 def test_bad_circuits_and_rows_are_named():

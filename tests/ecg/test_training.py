@@ -24,6 +24,12 @@ def test_folds_keep_patients_whole_unless_there_is_one():
     assert len(patient_folds(labels, np.full(60, "a"), 3, seed=0)) == 3
 
 
+def test_rare_ectopic_beats_reach_the_sample(data):
+    (examples,) = read_examples(*find_records([data / "mitdb/109"]))
+    assert np.mean(examples.labels != "N") < 0.02
+    assert np.sum(draw_sample([examples], 0, 300).labels != "N") >= 12
+
+
 def test_the_sample_favours_ectopic_beats_and_follows_its_seed(data):
     (record,) = find_records([data / "mitdb/119"])
     examples = read_examples(record, second_lead=True)

@@ -23,10 +23,10 @@ def stored(clinic, tmp_path_factory):
     return path
 
 
-def test_a_stored_model_predicts_unseen_rows(clinic, stored):
-    rows = predict(clinic[60:], stored).rows
+def test_a_stored_model_predicts_unseen_rows(new_patients, stored):
+    rows = predict(new_patients, stored).rows
     assert rows.columns[:5] == ["line", "SampleID", "outcome", "prediction", "confidence"]
-    assert (rows["prediction"] == rows["outcome"]).mean() > 0.85
+    assert (rows["prediction"] == rows["outcome"]).mean() > 0.9
     assert_allclose(rows["p_ill"] + rows["p_well"], 1)
     assert ((rows["p_ill"] > 0.5) == (rows["prediction"] == "ill")).all()
 

@@ -91,7 +91,7 @@ class Device(ABC):
             if len(left) * len(right) > MAX_ENTRIES:
                 raise LimitError(
                     f"a matrix of {len(left):,} × {len(right):,} overlaps is past the limit of "
-                    f"{MAX_ENTRIES:,}: use landmarks"
+                    f"{MAX_ENTRIES:,}: use fewer landmarks"
                 )
             self.afford(sum(len(i) for i, _ in self._missing(experiment.keys, len(right))))
             for i, j in self._missing(experiment.keys, len(right)):

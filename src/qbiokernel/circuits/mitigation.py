@@ -75,11 +75,10 @@ def apply_mitigation(mitigation: Mitigation | None, measured: Measured) -> Float
     """Return the mitigated values, after checking what a user's function gave."""
     if mitigation is None:
         return measured.values
-    values: Floats = np.asarray(mitigation(measured))
-    shape = measured.values.shape
+    values, shape = np.asarray(mitigation(measured)), measured.values.shape
     if values.shape != shape or values.dtype.kind not in "fiu" or not np.isfinite(values).all():
         raise InputError(f"the mitigation function must return finite numbers of shape {shape}")
-    return values.astype(float)
+    return np.asarray(values, np.float64)
 
 
 def nearest_psd(gram: ArrayLike) -> Floats:

@@ -6,7 +6,7 @@ from typing import TYPE_CHECKING
 
 import numpy as np
 
-from qbiokernel.circuits.results import NoiseStudy, Outcome
+from qbiokernel.circuits.results import NoiseStudy
 from qbiokernel.circuits.sweeps import describe_sweep
 from qbiokernel.plotting import BLUE, GREEN, GREY, INK, VERMILION, literal, new_figure
 
@@ -28,8 +28,8 @@ def noise_figure(study: NoiseStudy) -> Figure:
     sweeps = study.sweeps()
     figure = new_figure(max(7.5, 3.2 * len(sweeps) + 0.5), 6.0)
     panels = figure.subplots(2, len(sweeps), sharex="col", sharey="row", squeeze=False)
-    for (name, arms), top, bottom in zip(sweeps.items(), *panels, strict=True):
-        _draw_sweep(name, arms, top, bottom)
+    for name, top, bottom in zip(sweeps, *panels, strict=True):
+        _draw_sweep(study, name, top, bottom)
     panels[0, 0].set_ylabel("Test accuracy (%)")
     panels[1, 0].set_ylabel("Kernel error (RMS / exact SD)")
     sizes = f"{study.training_rows:,} training and {study.test_rows:,} test rows"
@@ -40,8 +40,9 @@ def noise_figure(study: NoiseStudy) -> Figure:
     return figure
 
 
-def _draw_sweep(name: str, arms: dict[str, list[Outcome]], top: Axes, bottom: Axes) -> None:
-    levels = next(iter(arms.values()))
+def _draw_sweep(study: NoiseStudy, name: str, top: Axes, bottom: Axes) -> None:
+    arms = study.sweeps()[name]
+    levels = arms["raw"]
     places, splits = np.arange(len(levels)), len(levels[0].accuracy)
     exact = 100 * levels[0].exact_accuracy.mean()
     top.axhline(exact, color=INK, linestyle="--", linewidth=1, label="No noise")
@@ -49,7 +50,7 @@ def _draw_sweep(name: str, arms: dict[str, list[Outcome]], top: Axes, bottom: Ax
         color, marker, label = _ARMS[arm]
         x = places + _DODGE * (number - (len(arms) - 1) / 2)
         accuracy = [100 * each.accuracy.mean() for each in outcomes]
-        error = [100 * each.accuracy_sd / np.sqrt(splits) for each in outcomes]
+        error = [100 * study.standard_error(each) for each in outcomes]
         top.errorbar(x, accuracy, error, color=color, marker=marker, markersize=5, label=label)
         wrong = [each.kernel_error.mean() for each in outcomes]
         bottom.semilogy(x, wrong, color=color, marker=marker, markersize=5)

@@ -72,6 +72,12 @@ class NoiseStudy:
     test_rows: int
     outcomes: tuple[Outcome, ...]
 
+    def standard_error(self, outcome: Outcome) -> float:
+        """Return that of the mean accuracy: over the splits, or for one split over its rows."""
+        splits, mean = len(outcome.accuracy), outcome.accuracy.mean()
+        variance = outcome.accuracy_sd**2 if splits > 1 else mean * (1 - mean) / self.test_rows
+        return float(np.sqrt(variance / splits))
+
     def sweeps(self) -> dict[str, dict[str, list[Outcome]]]:
         """Return the outcomes by sweep, then by arm, then in order of level."""
         sweeps: dict[str, dict[str, list[Outcome]]] = {}

@@ -236,19 +236,18 @@ def _summary(study: NoiseStudy) -> Iterator[RenderableType]:
         exact = f"{first.exact_accuracy.mean():.1%} without noise"
         yield f"\n{describe_sweep(name, first.shots)} ({splits}; {exact})"
         rows = [
-            [level[0].level, *map(_accuracy, level), _errors(level[1:])]
+            [level[0].level, *(_accuracy(study, arm) for arm in level), _errors(level[1:])]
             for level in zip(*arms.values(), strict=True)
         ]
         yield text_table(["", *map(str.capitalize, arms), "Kernel error"], rows)
-    yield "\nTest accuracy (%) ± its SD over the splits. C is retuned in every arm."
+    yield "\nTest accuracy (%) ± its standard error. C is retuned in every arm."
     yield "Raw: as measured. Repaired: made positive semi-definite. Mitigated: rescaled"
     yield "by the measured diagonal, then repaired. Kernel error: RMS, over the exact"
     yield "values' SD, before → after mitigation."
 
 
-def _accuracy(outcome: Outcome) -> str:
-    spread = f" ± {100 * outcome.accuracy_sd:4.1f}" if len(outcome.accuracy) > 1 else ""
-    return f"{100 * outcome.accuracy.mean():.1f}{spread}"
+def _accuracy(study: NoiseStudy, outcome: Outcome) -> str:
+    return f"{100 * outcome.accuracy.mean():.1f} ± {100 * study.standard_error(outcome):.1f}"
 
 
 def _errors(arms: Sequence[Outcome]) -> str:

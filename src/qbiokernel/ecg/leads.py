@@ -15,7 +15,8 @@ HIGHEST_RATE_HZ = 20_000
 SHORTEST_S = 1
 LONGEST_DAYS = 31
 
-_PROBES, _PROBE_S = 6, 15
+_PROBE_S = 15
+_GLANCE, _SURVEY = 6, 60  # strips: enough to accept a clean lead, and to compare poor ones
 _SEAM = 30  # samples on either side of the step from one strip to the next
 _MOST_LEADS_TRIED = 16
 _GOOD_ENOUGH = 0.85  # the readable share at which the best-named lead is taken at once
@@ -33,9 +34,10 @@ def choose_lead(recording: Recording, lead: str | int | None = None) -> Lead:
     if lead is not None:
         return _checked(_named(recording, lead), recording.source)
     ranked = _ranked(recording)
-    if len(ranked) == 1:
-        return _checked(ranked[0], recording.source)
-    best, best_share = ranked[0], -1.0
+    best = _checked(ranked[0], recording.source)
+    if len(ranked) == 1 or readable_share(best, _GLANCE) >= _GOOD_ENOUGH:
+        return best
+    best_share = -1.0
     for each in ranked[:_MOST_LEADS_TRIED]:
         share = readable_share(_checked(each, recording.source))
         if share > best_share + _CLEARLY_BETTER:
@@ -45,12 +47,12 @@ def choose_lead(recording: Recording, lead: str | int | None = None) -> Lead:
     return best
 
 
-def readable_share(lead: Lead) -> float:
+def readable_share(lead: Lead, strip_count: int = _SURVEY) -> float:
     """Estimate the share of a lead in which beats can be found, from strips along its length.
 
     Beats in poor signal count for half.
     """
-    count = min(_PROBES, max(1, int(lead.duration_s // _PROBE_S)))
+    count = min(strip_count, max(1, int(lead.duration_s // _PROBE_S)))
     starts_s = ((np.arange(count) + 0.5) * lead.duration_s / count - _PROBE_S / 2).clip(0)
     strips = [
         prepare(lead, start_s, start_s + _PROBE_S) for start_s in starts_s.astype(int).tolist()

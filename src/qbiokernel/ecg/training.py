@@ -39,6 +39,8 @@ MIN_BEATS = 10  # normal, and abnormal
 
 _SECOND_LEAD_WEIGHT = 0.5
 _ABNORMAL_WEIGHT = 1.4
+_LEAST_ABNORMAL = 0.08  # of the sample, if there are enough: a Holter may hold one in a thousand
+_PACED_WEIGHT = 4  # paced patients are few, and every class looks different in them
 _PLENTY = 500  # beats of one class in one record, beyond which each counts for less
 _CALIBRATION_FOLDS = 5
 
@@ -95,15 +97,18 @@ def fit_model(examples: Sequence[Examples], seed: int = 0) -> BeatModel:
 def draw_sample(examples: Sequence[Examples], seed: int, size: int = SAMPLE_BEATS) -> Sample:
     """Draw up to `size` beats, in random order, so that no one patient's ectopy dominates."""
     chance = np.concatenate([_chances(each) for each in examples])
+    labels = np.concatenate([each.labels for each in examples])
+    if abnormal_chance := chance[labels != "N"].sum():
+        chance[labels != "N"] *= max(1, _LEAST_ABNORMAL * chance.sum() / abnormal_chance)
     usable = np.flatnonzero(chance)
     # Exponential clocks, each at its beat's rate: the first to ring are a weighted sample.
     clocks = np.random.default_rng(seed).exponential(1 / chance[usable])
     drawn = usable[np.argsort(clocks)[:size]]
-    labels = np.concatenate([each.labels for each in examples])[drawn]
+    labels = labels[drawn]
     normal, abnormal = np.count_nonzero(labels == "N"), np.count_nonzero(labels != "N")
     if min(normal, abnormal) < MIN_BEATS:
         raise InputError(
-            f"training needs at least {MIN_BEATS} normal and {MIN_BEATS} abnormal beats, and drew "
+            f"training needs at least {MIN_BEATS} normal and {MIN_BEATS} abnormal beats, and has "
             f"{normal} and {abnormal}: add records with ectopic beats, such as mitdb"
         )
     patients = np.repeat([e.record.patient for e in examples], [len(e.labels) for e in examples])
@@ -130,6 +135,7 @@ def _chances(examples: Examples) -> Floats:
     labels, index, counts = np.unique(examples.labels, return_inverse=True, return_counts=True)
     weights = np.where(labels == "N", 1, _ABNORMAL_WEIGHT * np.sqrt(_PLENTY / counts).clip(max=1))
     chances: Floats = (weights * (labels != NO_BEAT))[index] * ~examples.hidden
+    chances *= np.where(examples.features.columns(["pacing"])[:, 0] > 0.5, _PACED_WEIGHT, 1)
     return chances * (_SECOND_LEAD_WEIGHT if examples.is_second_lead else 1)
 
 

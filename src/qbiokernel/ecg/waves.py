@@ -51,7 +51,11 @@ class Waves:
 
         Annotators and detectors mark different peaks of one complex; all lead to this centre.
         """
-        energy = np.diff(self.sharp) ** 2 + 2 * np.diff(self.smooth) ** 2
+        energy, slow = np.diff(self.sharp), np.diff(self.smooth)
+        energy *= energy  # in place: new arrays of this length cost more than the arithmetic
+        slow *= slow
+        energy += slow
+        energy += slow
         weights = np.hanning(len(_CENTRING)).astype(np.float32)
         moments = weights * np.array(_CENTRING, np.float32)
         centres: Floats = marks.astype(np.float64)
@@ -96,7 +100,10 @@ def cut(wave: Floats, centres: Floats, span: range) -> Floats:
     starts = whole.astype(np.intp) + _MARGIN + span.start
     windows = sliding_window_view(wave, span.stop - span.start)[:, :: span.step]
     before = windows[starts]
-    cuttings: Floats = before + fraction * (windows[starts + 1] - before)
+    cuttings: Floats = windows[starts + 1]
+    cuttings -= before
+    cuttings *= fraction
+    cuttings += before
     return cuttings
 
 

@@ -116,10 +116,8 @@ def _backdrop_figure(name: str) -> Figure:
         draw_category(axes, name)
         return figure
     scores, extent = _grid().scores, (-180, 180, -180, 180)
-    shaded, allowed = (
-        getattr(scores, key).reshape(SIDE, SIDE).T for key in (_PAPER_MAPS[name], name)
-    )
+    shaded = getattr(scores, _PAPER_MAPS[name]).reshape(SIDE, SIDE).T
     shades = LinearSegmentedColormap.from_list("probability", _SHADES)
     axes.imshow(shaded, shades, vmin=0, vmax=1, origin="lower", extent=extent)
-    axes.contour(allowed, [0.5], colors=BLUE, linewidths=0.5, origin="lower", extent=extent)
+    axes.contour(shaded, [0.5], colors=BLUE, linewidths=0.5, origin="lower", extent=extent)
     return figure

@@ -27,7 +27,7 @@ const showNext = latest(async () => {
   $("#qubits").replaceChildren(...qubits.map(sphere));
   drawWaves(overlay);
   $("#beat-about").textContent =
-    `The beat at ${fixed(beat.time_s, 1)} s, over the normal one.\n` +
+    `The beat at ${fixed(beat.time_s, 1)} s, over the normal one. ` +
     `From the reference: θ = ${fixed(versus.theta_deg, 0, "°")}, Δ = ${fixed(versus.gap, 2)}, ` +
     `so k = ${fixed(versus.kernel, 2)}.`;
 });

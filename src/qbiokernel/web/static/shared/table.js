@@ -60,7 +60,9 @@ export class Table {
     this.#selected = row;
     const top = this.#rows.indexOf(row) * ROW_PX;
     const room = this.box.clientHeight - 2 * ROW_PX - 1;
-    if (top >= 0) this.box.scrollTop = clamp(this.box.scrollTop, top - room, top);
+    const nearest = clamp(this.box.scrollTop, top - room, top);
+    const isJump = Math.abs(nearest - this.box.scrollTop) > 2 * ROW_PX;
+    if (top >= 0) this.box.scrollTop = isJump ? top - room / 2 : nearest;
     this.#build();
   }
 

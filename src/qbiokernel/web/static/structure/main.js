@@ -37,6 +37,7 @@ const open = latest((fields, message) =>
     );
     offer($("#model"), answer.result.file_models);
     $("#model-field").hidden = answer.result.file_models.length === 1;
+    $("#entry").value = "";
     reveal(answer.result.source);
     show(answer.result);
   }),
@@ -167,7 +168,7 @@ const updateViewer = latest(async (approach) => {
 
 async function catchUp(approach, status) {
   const scheme = Object.values(SCHEMES)[$("#scheme").selectedIndex];
-  const model = result.file_models[$("#model").selectedIndex];
+  const { model } = result.residues[0];
   const wanted = { address, model, result, scheme, chain: query.chain };
   const changed = (...names) => names.some((name) => inViewer[name] !== wanted[name]);
   const { residues } = result;
@@ -186,7 +187,7 @@ async function catchUp(approach, status) {
     await viewer.paint(residues.filter((r) => scheme.answer(r) === worst));
     listing.showLegend($("#viewer-legend"), {
       ...scheme.colours,
-      "not judged": listing.NOT_JUDGED,
+      [query.chain === undefined ? "not judged" : "other"]: listing.NOT_JUDGED,
     });
   }
   if (changed("address", "chain")) viewer.frame(wanted.chain);

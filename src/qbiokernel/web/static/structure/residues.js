@@ -54,7 +54,7 @@ const verdictOf = (r) => (r.verdict ? tag(r.verdict, r.verdict) : null);
 function answerOf(r, model) {
   if (r[model] === null) return "–";
   const probability =
-    model === "empirical" ? [] : [el("small", {}, ` ${fixed(r[`p_${model}`], 2)}`)];
+    model === "empirical" ? [] : [el("small", { title: "Probability of allowed" }, ` ${fixed(r[`p_${model}`], 2)}`)];
   return el("span", { class: r[model] === "allowed" ? "" : "bad" }, r[model], ...probability);
 }
 
@@ -77,12 +77,12 @@ const bTitle = (result) => (result.predicted ? "pLDDT" : "B-factor");
 
 function columns(result) {
   return {
-    residue: { title: "Residue", width: 104, value: (r) => r.order, cell: labelOf },
+    residue: { title: "Residue", width: 100, value: (r) => r.order, cell: labelOf },
     category: { title: "Category", width: 86, value: (r) => r.category },
-    percentile: numberColumn("Percentile", 92, "percentile", 3),
+    percentile: numberColumn("Percentile", 84, "percentile", 3),
     b: numberColumn(bTitle(result), 80, "b_factor", 1),
-    phi: numberColumn("φ", 68, "phi", 1),
-    psi: numberColumn("ψ", 68, "psi", 1),
+    phi: numberColumn("φ", 62, "phi", 1),
+    psi: numberColumn("ψ", 62, "psi", 1),
   };
 }
 
@@ -97,14 +97,14 @@ export function residueColumns(result) {
   const { residue, category, percentile, b, phi, psi } = columns(result);
   return [
     residue,
-    { title: "Verdict", width: 90, value: (r) => r.verdict, cell: verdictOf },
+    { title: "Verdict", width: 82, value: (r) => r.verdict, cell: verdictOf },
     percentile,
     phi,
     psi,
-    { title: "DSSP", width: 60, value: (r) => r.ss },
-    modelColumn("Empirical", 94, "empirical"),
-    modelColumn("RBF", 124, "rbf"),
-    modelColumn("Quantum", 124, "quantum"),
+    { title: "DSSP", width: 52, value: (r) => r.ss },
+    modelColumn("Empirical", 86, "empirical"),
+    modelColumn("RBF", 114, "rbf"),
+    modelColumn("Quantum", 114, "quantum"),
     category,
     b,
   ];

@@ -33,12 +33,12 @@ export async function show(residues, onPick) {
   showLegend($("#track-legend"), LEGEND);
 
   const root = $("#tracks");
-  const rowTitleWidth = root.clientWidth < 500 ? 64 : 112;
+  const rowTitleWidth = root.clientWidth < 500 ? 84 : 128;
   const trackWidth = root.clientWidth - rowTitleWidth - 8;
   closeView = trackWidth / LETTER_PX;
   board?.unmount();
   root.replaceChildren(el("div"));
-  board = new RcsbFv.RcsbFv({
+  board = new RcsbFv.Create({
     elementId: root.firstChild,
     rowConfigData: rows(residues, rowTitleWidth < 100),
     boardConfigData: {

@@ -23,7 +23,9 @@ const OPTIONS = {
   viewportShowReset: false,
   viewportShowSelectionMode: false,
   viewportShowSettings: false,
+  viewportShowToggleFullscreen: false,
   viewportShowTrajectoryControls: false,
+  transparency: "blended", // nothing is translucent, and the other ways cost extra passes
 };
 const THEME = "qbiokernel";
 const LARGE_ATOMS = 30_000; // more are drawn coarsely, to keep turning smooth
@@ -52,7 +54,9 @@ export function start(onPick) {
 
 async function create(onPick) {
   await Promise.all([loadBundle("molstar/molstar.css"), loadBundle("molstar/molstar.js")]);
-  viewer = await molstar.Viewer.create($("#viewer"), OPTIONS);
+  const { ShowIllumination, ShowXR } = molstar.lib.plugin.PluginConfig.Viewport;
+  const config = [[ShowIllumination, false], [ShowXR, "never"]];
+  viewer = await molstar.Viewer.create($("#viewer"), { ...OPTIONS, config });
   const { plugin } = viewer;
   if (!plugin.canvas3d) throw new Error("this browser has no WebGL");
   plugin.canvas3d.setProps({
@@ -60,8 +64,8 @@ async function create(onPick) {
     cameraClipping: { radius: 0 },
     multiSample: { mode: "off" },
     postprocessing: { occlusion: { name: "off", params: {} } },
-    renderer: { selectColor: asNumber("yellow"), highlightColor: asNumber("yellow") },
-    marking: { selectEdgeColor: asNumber("ink"), highlightEdgeColor: asNumber("muted") },
+    renderer: { selectStrength: 0, highlightColor: 0xffffff }, // a tint would change the verdict
+    marking: { selectEdgeColor: asNumber("ink"), edgeScale: 2, highlightEdgeColor: asNumber("muted") },
   });
   plugin.representation.structure.themes.colorThemeRegistry.add(theme());
   // Mol* writes its own labels as HTML, and a chain's id is the user's text.
@@ -119,7 +123,7 @@ export async function paint(marked) {
     type: "spacefill",
     color: THEME,
     colorParams: { revision },
-    typeParams: { sizeFactor: 0.9 },
+    typeParams: { sizeFactor: 0.7 },
   });
 }
 
