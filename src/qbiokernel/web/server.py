@@ -48,7 +48,7 @@ def _listen(host: str, port: int) -> socket.socket:
         family = socket.AF_INET6 if ":" in host else socket.AF_INET
         return socket.create_server((host, port), family=family)
     except OSError as error:
-        cause = os.strerror(error.errno) if (error.errno or 0) > 0 else "no such address"
+        cause = os.strerror(error.errno) if error.errno and error.errno > 0 else "no such address"
         raise QbiokernelError(
             f"cannot listen on {host} port {port} ({cause}): choose another --host or --port"
         ) from error
@@ -58,8 +58,11 @@ def _channel(settings: Settings) -> type[HTTPChannel]:
     """waitress refuses a long request unread, before the app sees it. Have it do so in JSON."""
 
     class Refusal(ErrorTask):
+        request: Any  # waitress's stubs give these two the wrong types
+        response_headers: list[tuple[str, str]]
+
         def execute(self) -> None:
-            if self.request.error is None or self.request.error.code != 413:
+            if self.request.error.code != 413:
                 return super().execute()
             body = json_text(too_large(settings)).encode()
             self.status, self.content_length = "413 Content Too Large", len(body)

@@ -8,7 +8,6 @@ from typing import Any
 
 import numpy as np
 from apiflask import APIBlueprint
-from apiflask.fields import File
 from flask import Response
 from marshmallow import fields, validate
 from werkzeug.exceptions import NotFound
@@ -20,7 +19,17 @@ from qbiokernel.errors import InputError
 from qbiokernel.web import state
 from qbiokernel.web.api import shapes
 from qbiokernel.web.api.answers import FORMATS, as_file, as_json, documented, in_format, kept
-from qbiokernel.web.api.fields import EXAMPLE, Fields, about, choice, flag, keep, number, whole
+from qbiokernel.web.api.fields import (
+    EXAMPLE,
+    Fields,
+    about,
+    choice,
+    flag,
+    keep,
+    number,
+    upload,
+    whole,
+)
 from qbiokernel.web.api.qubits import beat_qubits
 from qbiokernel.web.api.recordings import analyze_uploads
 
@@ -39,7 +48,8 @@ class RecordingView(Fields):
 
 class RecordingUpload(RecordingView):
     file = fields.List(
-        File(), metadata=about("An EDF file, a text export, or each file of a WFDB record.")
+        upload("One file."),
+        metadata=about("An EDF file, a text export, or each file of a WFDB record."),
     )
     id = fields.String(validate=validate.OneOf([EXAMPLE]), metadata=about("Instead of a file."))
     fs = fields.Float(metadata=about("The sampling rate in Hz, if the file does not state it."))

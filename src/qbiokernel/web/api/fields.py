@@ -4,6 +4,7 @@ from collections.abc import Sequence
 from pathlib import PureWindowsPath
 
 from apiflask import Schema
+from apiflask.fields import File
 from marshmallow import RAISE, fields, validate
 from werkzeug.datastructures import FileStorage
 
@@ -44,6 +45,11 @@ def whole(default: int, low: int, high: int, description: str) -> fields.Integer
     )
 
 
+def upload(description: str) -> File:
+    """Return a field that is an uploaded file."""
+    return File(metadata=about(description))  # type: ignore[no-untyped-call]
+
+
 def keep() -> fields.Boolean:
     """Return the field that asks for a result to be held."""
     return flag("Hold the result for further requests, at the address in the Location header.")
@@ -54,6 +60,6 @@ def about(description: str) -> dict[str, str]:
     return {"description": description}
 
 
-def file_name(upload: FileStorage) -> str:
+def file_name(file: FileStorage) -> str:
     """Return an upload's name without its folders, whichever slash parts them."""
-    return PureWindowsPath(upload.filename or "").name[-_NAME_CHARACTERS:] or "upload"
+    return PureWindowsPath(file.filename or "").name[-_NAME_CHARACTERS:] or "upload"

@@ -4,7 +4,6 @@ from functools import cache
 from typing import Any
 
 from apiflask import APIBlueprint
-from apiflask.fields import File
 from flask import Response
 from marshmallow import fields
 from werkzeug.datastructures import FileStorage
@@ -16,7 +15,7 @@ from qbiokernel.torsion.structure import Structure
 from qbiokernel.web import state
 from qbiokernel.web.api import shapes
 from qbiokernel.web.api.answers import FORMATS, as_file, documented, in_format, kept
-from qbiokernel.web.api.fields import EXAMPLE, Fields, about, choice, file_name, flag, keep
+from qbiokernel.web.api.fields import EXAMPLE, Fields, about, choice, file_name, flag, keep, upload
 
 routes = APIBlueprint("torsion", __name__, tag="Structures")
 
@@ -40,7 +39,7 @@ class StructureView(Fields):
 
 
 class StructureUpload(StructureView):
-    file = File(metadata=about("A PDB, mmCIF or BinaryCIF file, gzipped or not."))
+    file = upload("A PDB, mmCIF or BinaryCIF file, gzipped or not.")
     id = fields.String(metadata=about(f"Instead of a file: {ID_EXAMPLES}, or {EXAMPLE}."))
     keep = keep()
 
@@ -80,11 +79,11 @@ def forget(token: str) -> Response:
     return Response(status=204)
 
 
-def _open(upload: FileStorage | None, entry: str | None) -> Structure:
+def _open(file: FileStorage | None, entry: str | None) -> Structure:
     limit = state.settings().structure_bytes
-    if upload is not None and not entry:
-        return torsion.parse_structure(upload.read(limit + 1), file_name(upload), max_bytes=limit)
-    if upload or not entry:
+    if file is not None and not entry:
+        return torsion.parse_structure(file.read(limit + 1), file_name(file), max_bytes=limit)
+    if file or not entry:
         raise InputError("give either a file or an id")
     if entry == EXAMPLE:
         return _example()

@@ -54,7 +54,9 @@ const verdictOf = (r) => (r.verdict ? tag(r.verdict, r.verdict) : null);
 function answerOf(r, model) {
   if (r[model] === null) return "–";
   const probability =
-    model === "empirical" ? [] : [el("small", { title: "Probability of allowed" }, ` ${fixed(r[`p_${model}`], 2)}`)];
+    model === "empirical"
+      ? []
+      : [el("small", { title: "Probability of allowed" }, ` ${fixed(r[`p_${model}`], 2)}`)];
   return el("span", { class: r[model] === "allowed" ? "" : "bad" }, r[model], ...probability);
 }
 

@@ -55,7 +55,10 @@ export function start(onPick) {
 async function create(onPick) {
   await Promise.all([loadBundle("molstar/molstar.css"), loadBundle("molstar/molstar.js")]);
   const { ShowIllumination, ShowXR } = molstar.lib.plugin.PluginConfig.Viewport;
-  const config = [[ShowIllumination, false], [ShowXR, "never"]];
+  const config = [
+    [ShowIllumination, false],
+    [ShowXR, "never"],
+  ];
   viewer = await molstar.Viewer.create($("#viewer"), { ...OPTIONS, config });
   const { plugin } = viewer;
   if (!plugin.canvas3d) throw new Error("this browser has no WebGL");
@@ -65,7 +68,11 @@ async function create(onPick) {
     multiSample: { mode: "off" },
     postprocessing: { occlusion: { name: "off", params: {} } },
     renderer: { selectStrength: 0, highlightColor: 0xffffff }, // a tint would change the verdict
-    marking: { selectEdgeColor: asNumber("ink"), edgeScale: 2, highlightEdgeColor: asNumber("muted") },
+    marking: {
+      selectEdgeColor: asNumber("ink"),
+      edgeScale: 2,
+      highlightEdgeColor: asNumber("muted"),
+    },
   });
   plugin.representation.structure.themes.colorThemeRegistry.add(theme());
   // Mol* writes its own labels as HTML, and a chain's id is the user's text.
