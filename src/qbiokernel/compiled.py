@@ -1,9 +1,12 @@
 """How hot loops are compiled. Importing this module imports Numba, so import it late."""
 
+import logging
 from collections.abc import Callable
+from functools import cache
 from typing import Any, TypeVar, cast
 
 import numba
+from numba.core import event
 
 F = TypeVar("F", bound=Callable[..., Any])
 
@@ -18,3 +21,22 @@ def compiled(function: F) -> F:
         return cast(F, numba.njit(cache=True, **options)(function))
     except RuntimeError:  # neither the installation nor the user's cache folder can be written
         return cast(F, numba.njit(**options)(function))
+
+
+class _Herald(event.Listener):
+    """Says why a first run pauses. Numba sends no event for a function found on disk."""
+
+    def on_start(self, event: Any) -> None:
+        if event.data["dispatcher"].py_func.__module__.startswith("qbiokernel."):
+            _announce()
+
+    def on_end(self, event: Any) -> None:
+        pass
+
+
+@cache
+def _announce() -> None:
+    logging.getLogger("qbiokernel").warning("Compiling for this processor; later runs skip this.")
+
+
+event.register("numba:compile", _Herald())  # type: ignore[no-untyped-call]

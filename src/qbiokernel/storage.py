@@ -183,9 +183,9 @@ def _read_array(raw: bytes) -> Array:
 
 
 def _class_named(name: str) -> type[Stored]:
-    for module in ("qbiokernel.svm.models", "qbiokernel.kernels"):
+    for module in ("svm.models", "kernels", "circuits"):  # those that `save` can be given
         if name not in _classes:
-            import_module(module)
+            import_module(f"qbiokernel.{module}")
     if name not in _classes:
         raise InputError(
             f"this file needs the class {name.removeprefix('user.')}: "

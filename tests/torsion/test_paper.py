@@ -1,4 +1,5 @@
 from functools import partial
+from itertools import permutations
 
 import numpy as np
 import polars as pl
@@ -53,7 +54,12 @@ def test_the_residue_aware_models_agree_with_molprobity(data):
     }
     category = known["rama_class"].str.to_lowercase().replace_strict(names).to_numpy()
     residues = classify(known.select("phi", "psi").to_numpy(), category=category).residues
-    agreement = np.mean(residues.kernel_verdict == known["verdict"].str.to_lowercase().to_numpy())
+    ours, theirs = residues.kernel_verdict, known["verdict"].str.to_lowercase().to_numpy()
+    agreement = np.mean(ours == theirs)
+    found, right = (
+        np.mean(a[b == "outlier"] == "outlier") for a, b in permutations([ours, theirs])
+    )
+    print(f"{agreement:.2%} of {len(ours):,} agree; outliers: {found:.0%} found, {right:.0%} right")
     assert agreement >= 0.99
 
 

@@ -31,7 +31,7 @@ def density(
     inputs: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="INPUT...",
+            metavar="INPUT",
             help="Structures, ids, folders, .dssp files, tables with phi and psi, or densities.",
         ),
     ] = None,
@@ -70,12 +70,12 @@ def density(
             result = merge(map(recorded, outcomes))
         result = replace(result, credit=credit or result.credit)
         result.save(output)
-    present(result, _summary, format, None)
     tell(f"Wrote {output}.")
     if plot is not None:
         from qbiokernel.torsion.maps import density_figure
 
         save_figure(density_figure(result.total), plot)
+    present(result, _summary, format, None)
     batch.finish()
 
 

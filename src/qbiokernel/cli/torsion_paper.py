@@ -71,10 +71,10 @@ def train(
         seed=seed,
     )
     models.save(output)
-    present(models, _training_summary, format, None)
     tell(f"Wrote {output}. Use it with --model.")
     if plot is not None:
         _draw_map(models, plot)
+    present(models, _training_summary, format, None)
 
 
 def benchmark(
@@ -99,9 +99,9 @@ def benchmark(
     mask, kernels = _read(density).allowed(threshold, min_pixels), kernel or list(CANDIDATES)
     with progress("Tuning and testing") as advance:
         result = run_benchmark(mask, seeds=seeds, kernels=kernels, on_progress=advance)
-    present(result, _benchmark_summary, format, output)
     if plot is not None:
         save_figure(benchmark_figure(result), plot)
+    present(result, _benchmark_summary, format, output)
 
 
 def sample(
@@ -116,11 +116,11 @@ def sample(
     refuse_overwrite([output, plot], [model])
     models = TorsionModels.load(model)
     points = draw(count, seed, models)
-    present(points, _sample_summary, format, output)
     if plot is not None:
         from qbiokernel.torsion.maps import sample_figure
 
         save_figure(sample_figure(points, models), plot)
+    present(points, _sample_summary, format, output)
 
 
 def map(
@@ -138,9 +138,9 @@ def map(
         plot = _DEFAULT_MAP
     refuse_overwrite([output, plot], [model])
     models = TorsionModels.load(model)
-    present(score_grid(models), _totals, format, output)
     if plot is not None:
         _draw_map(models, plot)
+    present(score_grid(models), _totals, format, output)
 
 
 def _read(path: Path) -> Density:

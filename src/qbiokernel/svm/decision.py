@@ -89,7 +89,7 @@ def evidence(margins: Floats) -> Floats:
         np.minimum(worst[second], -margin, out=worst[second])
     torn = np.flatnonzero(worst.max(axis=0) <= 0)
     worst[winners(votes(margins[torn])), torn] = worst[:, torn].max(axis=0) + 1e-6
-    return worst.T / 2
+    return np.transpose(worst / 2)
 
 
 def _pairs(margins: Floats) -> tuple[int, Iterator[tuple[int, int, Floats]]]:

@@ -9,9 +9,8 @@ import numpy as np
 from qbiokernel.arrays import Floats, Strings
 from qbiokernel.errors import InputError
 from qbiokernel.tables import LINE, Table, open_table
-from qbiokernel.torsion.formats import unpack
+from qbiokernel.torsion.formats import MAX_BYTES, unpack
 from qbiokernel.torsion.residues import CATEGORIES, by_name, categorize, is_d_amino_acid
-from qbiokernel.torsion.structure import MAX_BYTES
 
 Angles = tuple[Floats, Floats, Strings | None]  # φ and ψ in degrees, and the category if known
 

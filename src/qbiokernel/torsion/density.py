@@ -40,7 +40,8 @@ def pixel_of(phi_deg: ArrayLike, psi_deg: ArrayLike) -> Ints:
 def pixel_centres_deg(pixels: ArrayLike | None = None) -> Floats:
     """Return (φ, ψ), of shape (n, 2), at the centres of some pixels or of all."""
     index = np.arange(SIDE * SIDE) if pixels is None else np.asarray(pixels)
-    return np.subtract(np.column_stack(np.divmod(index, SIDE)), 179.5)
+    centres: Floats = np.column_stack(np.divmod(index, SIDE)) - 179.5
+    return centres
 
 
 def cell_of(phi_deg: ArrayLike, psi_deg: ArrayLike, category: ArrayLike | None = None) -> Ints:
@@ -52,7 +53,8 @@ def cell_of(phi_deg: ArrayLike, psi_deg: ArrayLike, category: ArrayLike | None =
     for number, name in enumerate(CATEGORIES if category is not None else ()):
         layer[names == name] = number
     defined = ~(np.isnan(phi) | np.isnan(psi))
-    return np.add(layer[defined] * SIDE * SIDE, pixel_of(phi[defined], psi[defined]))
+    cells: Ints = layer[defined] * SIDE * SIDE + pixel_of(phi[defined], psi[defined])
+    return cells
 
 
 @dataclass(frozen=True, eq=False)
