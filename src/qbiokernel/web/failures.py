@@ -1,5 +1,6 @@
 """Turning any failure into a status and a cause, without logging what a user sent."""
 
+import errno
 import re
 import traceback
 from typing import Any
@@ -66,6 +67,10 @@ def _describe(error: Exception) -> tuple[int, dict[str, Any]]:
             if isinstance(error, LeadNeededError):
                 body["choices"] = error.choices
             return status, body
+    if isinstance(error, OSError) and error.errno in (errno.ENOSPC, errno.EDQUOT):
+        return 507, {"error": "cannot_write", "message": "the server's disk is full"}
+    if isinstance(error, MemoryError):
+        return 503, {"error": "out_of_memory", "message": "the server is out of memory: try later"}
     # An error's message may quote the upload, and the address may hold a token.
     frames = "".join(traceback.format_tb(error.__traceback__))
     current_app.logger.error("%s in %s\n%s", type(error).__name__, request.endpoint, frames)

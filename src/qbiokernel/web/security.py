@@ -34,13 +34,23 @@ _VIEWERS_POLICY = _POLICY | {
 
 def check_request() -> None:
     """Refuse a name that is not ours (DNS rebinding), and a change that another site asks for."""
-    host = request.host.lower()
-    name = host[1:].partition("]")[0] if host.startswith("[") else host.partition(":")[0]
-    if name not in state.settings().hosts:
+    if (name := _name(request.host)) not in state.settings().hosts:
         raise BadRequest(f"this server is not known as {name!r}: start it with --allow-host NAME")
-    is_foreign = request.headers.get("Sec-Fetch-Site") in ("cross-site", "same-site")
-    if is_foreign and request.method not in ("GET", "HEAD"):
+    if request.method not in ("GET", "HEAD") and _is_from_another_site():
         raise Forbidden("pages of other sites may not use this server")
+
+
+def _is_from_another_site() -> bool:
+    if site := request.headers.get("Sec-Fetch-Site"):
+        return site in ("cross-site", "same-site")
+    # Browsers send that header only over HTTPS and to their own machine.
+    origin = request.origin
+    return origin is not None and _name(origin.partition("://")[2]) not in state.settings().hosts
+
+
+def _name(host: str) -> str:
+    """Return a host's name or address, without its port."""
+    return (host[1:].partition("]") if host.startswith("[") else host.partition(":"))[0].lower()
 
 
 def protect(response: Response) -> Response:
@@ -51,6 +61,5 @@ def protect(response: Response) -> Response:
     headers["X-Content-Type-Options"] = "nosniff"
     headers["Referrer-Policy"] = "no-referrer"
     headers["Cross-Origin-Resource-Policy"] = "same-origin"
-    if request.endpoint != "static":
-        headers["Cache-Control"] = "no-store"
+    headers.setdefault("Cache-Control", "no-store")
     return response

@@ -29,18 +29,24 @@ def serve_app(
         raise QbiokernelError("the web app's assets are missing: install qbiokernel with pip")
     logging.getLogger("waitress").setLevel(logging.CRITICAL)  # it would log addresses, with tokens
     with _listen(host, port) as listener:
-        server: Any = create_server(
-            create_app(settings),
-            sockets=[listener],
-            threads=THREADS,
-            url_prefix=url_prefix,
-            max_request_body_size=settings.upload_bytes,
-            ident="qbiokernel",
-        )
-        server.channel_class = _channel(settings)
+        server = make_server(settings, listener, url_prefix)
         name = f"[{host}]" if ":" in host else host
         announce(f"http://{name}:{listener.getsockname()[1]}{server.adj.url_prefix}/")
         server.run()
+
+
+def make_server(settings: Settings, listener: socket.socket, url_prefix: str = "") -> Any:
+    """Return a waitress server of a new app, which has yet to be run."""
+    server: Any = create_server(
+        create_app(settings),
+        sockets=[listener],
+        threads=THREADS,
+        url_prefix=url_prefix,
+        max_request_body_size=settings.upload_bytes,
+        ident="qbiokernel",
+    )
+    server.channel_class = _channel(settings)
+    return server
 
 
 def _listen(host: str, port: int) -> socket.socket:

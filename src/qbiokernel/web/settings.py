@@ -32,6 +32,6 @@ class Settings:
     recording_bytes: int = 1024 * MB
     samples: int = 100_000_000  # 24 hours at 1,000 Hz are 86 million
     days: int = 7
-    kept_results: int = 64
+    kept_results: int = 256
     kept_bytes: int = 1024 * MB
     idle_s: float = 1800

@@ -31,7 +31,7 @@ from qbiokernel.web.api.fields import (
     whole,
 )
 from qbiokernel.web.api.qubits import beat_qubits
-from qbiokernel.web.api.recordings import analyze_uploads
+from qbiokernel.web.api.recordings import READING_FIELDS, analyze_uploads
 
 routes = APIBlueprint("ecg", __name__, tag="ECG")
 
@@ -77,7 +77,9 @@ def analyze(form: dict[str, Any]) -> Response:
     """
     uploads = form.get("file")
     if bool(uploads) == ("id" in form):
-        raise InputError(f"give either a file or the id {EXAMPLE}")
+        raise InputError(f"send a multipart form with either files or the id {EXAMPLE}")
+    if not uploads and (unused := sorted(form.keys() & {"lead", *READING_FIELDS})):
+        raise InputError(f"{unused[0]} is for an uploaded file: leave it out")
     analysis = analyze_uploads(uploads, form, state.settings()) if uploads else _example()
     response = _answer(analysis, form)
     if not form["keep"]:

@@ -5,7 +5,8 @@ from pathlib import PureWindowsPath
 
 from apiflask import Schema
 from apiflask.fields import File
-from marshmallow import RAISE, fields, validate
+from flask import request
+from marshmallow import RAISE, ValidationError, fields, pre_load, validate
 from werkzeug.datastructures import FileStorage
 
 EXAMPLE = "example"  # the id, and the lasting token, of each shipped example
@@ -17,6 +18,18 @@ class Fields(Schema):
 
     class Meta:
         unknown = RAISE
+
+    @pre_load
+    def _refuse_what_would_be_ignored(self, data: object, **_: object) -> object:
+        if request.method == "POST":
+            for name in request.args:
+                raise ValidationError("Send it as a field of the form, not in the address.", name)
+        given = request.args, request.form, request.files
+        for name, field in self.fields.items():
+            count = sum(len(part.getlist(name)) for part in given)
+            if count > 1 and not isinstance(field, fields.List):
+                raise ValidationError("Send one at a time.", name)
+        return data
 
 
 def choice(choices: Sequence[str], description: str) -> fields.String:

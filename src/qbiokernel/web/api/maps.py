@@ -2,12 +2,14 @@
 
 from __future__ import annotations
 
+import io
 from functools import cache
 from typing import TYPE_CHECKING, Any
 
 from apiflask import APIBlueprint
-from flask import Response
+from flask import Response, send_file
 from marshmallow import fields, validate
+from werkzeug.http import generate_etag
 
 from qbiokernel.plotting import BLUE, new_figure
 from qbiokernel.torsion import maps, sampler
@@ -92,7 +94,8 @@ def whole_map(query: dict[str, Any]) -> Response:
 @routes.doc(responses=documented("φ runs to the right and ψ upwards, over ±180°", None, ["png"]))
 def backdrop(query: dict[str, Any]) -> Response:
     """Get a map as a bare picture, to draw points on."""
-    return Response(_backdrop(query["name"]), mimetype="image/png")
+    png = _backdrop(query["name"])
+    return send_file(io.BytesIO(png), "image/png", etag=generate_etag(png))
 
 
 @cache

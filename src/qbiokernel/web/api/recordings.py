@@ -15,6 +15,7 @@ from qbiokernel.errors import InputError, LimitError
 from qbiokernel.web.api.fields import file_name
 from qbiokernel.web.settings import Settings
 
+READING_FIELDS = ("fs", "decimal", "sheet")
 _DAY_S = 86_400
 _NEED_A_HEADER = (".dat", ".mat", ".atr")
 
@@ -26,15 +27,25 @@ def analyze_uploads(
     with tempfile.TemporaryDirectory(prefix="qbiokernel-") as folder:
         try:
             path = _main_file([_save(upload, folder) for upload in uploads])
-            options = {name: form.get(name) for name in ("fs", "decimal", "sheet")}
+            options = {name: form.get(name) for name in READING_FIELDS}
             recording = ecg.read_recording(
                 path, name=path.name, max_bytes=settings.recording_bytes, **options
             )
             _check_length(recording, settings)
-            return ecg.analyze(recording, lead=form.get("lead")).in_memory()
+            return _analyze(recording, form.get("lead")).in_memory()
         except InputError as error:
             error.args = (str(error).replace(folder + os.sep, ""),)
             raise
+
+
+def _analyze(recording: ecg.Recording, lead: str | None) -> ecg.Analysis:
+    try:
+        return ecg.analyze(recording, lead=lead)
+    except ecg.NotAnEcgError as error:
+        if len(recording.leads) < 2:
+            raise
+        # Another signal may be the ECG, so offer the choice.
+        raise ecg.LeadNeededError(str(error), [each.name for each in recording.leads]) from error
 
 
 def _save(upload: FileStorage, folder: str) -> Path:

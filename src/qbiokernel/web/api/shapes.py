@@ -48,6 +48,7 @@ _RESIDUE = _record(
     **_each(_ALLOWED, "empirical rbf quantum"),
     **_each(_said(NUMBER, "The probability of allowed."), "p_rbf p_quantum"),
     b_factor=NUMBER,
+    outlier_share=_said(NUMBER, "The share of the classified models in which it is an outlier."),
 )
 STRUCTURE = _record(
     source=TEXT,
@@ -61,8 +62,8 @@ STRUCTURE = _record(
     ),
     notes=_said(_list(TEXT), "What could not be judged, and why."),
     outliers=_said(_list(_RESIDUE), "Worst first."),
-    residues=_list(_RESIDUE),
 )
+STRUCTURE["properties"]["residues"] = _said(_list(_RESIDUE), "Left out if brief.")
 POINTS = _record(
     totals=_record(**_each(WHOLE, "points empirical rbf quantum models_disagree")),
     points=_record(

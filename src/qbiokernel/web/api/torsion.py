@@ -14,7 +14,7 @@ from qbiokernel.torsion.ids import ID_EXAMPLES
 from qbiokernel.torsion.structure import Structure
 from qbiokernel.web import state
 from qbiokernel.web.api import shapes
-from qbiokernel.web.api.answers import FORMATS, as_file, documented, in_format, kept
+from qbiokernel.web.api.answers import FORMATS, as_file, as_json, documented, in_format, kept
 from qbiokernel.web.api.fields import EXAMPLE, Fields, about, choice, file_name, flag, keep, upload
 
 routes = APIBlueprint("torsion", __name__, tag="Structures")
@@ -32,6 +32,7 @@ class StructureView(Fields):
     chain = fields.String(metadata=about("Report this chain only."))
     model = fields.Integer(metadata=about("The number of the model; by default the first."))
     all_models = flag("Classify every model of an ensemble.")
+    brief = flag("Leave the long list of residues out of the JSON.")
     conformer = choice(("highest", "last"), "The conformer to show: by occupancy, or the last.")
     format = choice(
         _FORMATS, "The rows, the six panels, a script that shows the outliers, or the coordinates."
@@ -84,7 +85,7 @@ def _open(file: FileStorage | None, entry: str | None) -> Structure:
     if file is not None and not entry:
         return torsion.parse_structure(file.read(limit + 1), file_name(file), max_bytes=limit)
     if file or not entry:
-        raise InputError("give either a file or an id")
+        raise InputError("send a multipart form with either a file or an id")
     if entry == EXAMPLE:
         return _example()
     # Only a parsed id may be opened: text could be a path.
@@ -109,4 +110,8 @@ def _answer(structure: Structure, view: dict[str, Any]) -> Response:
     )
     if format in _SCRIPTS:
         return as_file(_SCRIPTS[format](classified), format, f"{stem}-outliers")
+    if format == "json" and view["brief"]:
+        return as_json(
+            {key: part for key, part in classified.to_dict().items() if key != "residues"}
+        )
     return in_format(classified, format, f"{stem}-ramachandran", torsion.ramachandran_figure)

@@ -14,6 +14,9 @@ export const font = (pixels, weight = 400) => `${weight} ${pixels}px Inter, sans
 export const beatColour = (label, isSubject = false) =>
   colour(label === "N" && isSubject ? "ink" : `beat-${label}`);
 
+/** Say whether a beat is flagged or not normal. */
+export const isOdd = ({ label, flagged }, index) => label[index] !== "N" || flagged[index];
+
 export const axis = (more) => ({
   stroke: colour("muted"),
   font: font(11),
@@ -23,13 +26,23 @@ export const axis = (more) => ({
   ...more,
 });
 
-/** Return an axis of time. `clock()` gives the present recording's way to write it. */
+/** Return an axis of time, with ticks at round times of the present recording's `clock()`. */
 export const timeAxis = (clock, more) =>
   axis({
     size: 24,
     space: 72,
     incrs: TICKS_S,
-    values: (_, ticks, _axis, _space, step) => ticks.map((tick) => clock()(tick, step < 1 ? 1 : 0)),
+    splits: (_, _axis, start, stop, step) => {
+      if (!clock()) return [];
+      const { offsetS } = clock();
+      const first = Math.ceil((start + offsetS) / step) * step - offsetS;
+      return Array.from({ length: (stop - first) / step + 1 }, (_, k) => first + k * step);
+    },
+    values: (_, ticks, _axis, _space, step) =>
+      ticks.map((tick) => {
+        const text = clock()(tick, step < 1 ? 1 : 0);
+        return step >= 60 && clock().isOfDay ? text.slice(0, -3) : text;
+      }),
     ...more,
   });
 

@@ -1,10 +1,11 @@
 // The ECG page: one recording, and one selected beat.
 
 import { get, latest, offerDownloads, working } from "../shared/api.js";
-import { $, $$, clamp, count, offer, onKeys } from "../shared/dom.js";
+import { $, $$, clamp, count, onKeys } from "../shared/dom.js";
 import { isReady, onFiles, reveal, submit } from "../shared/intake.js";
 import { Table } from "../shared/table.js";
 import { showBeat } from "./beat.js";
+import { isOdd } from "./charts.js";
 import * as question from "./question.js";
 import { Strip } from "./strip.js";
 import { beatColumns, hourColumns, showSummary } from "./summary.js";
@@ -13,6 +14,7 @@ import { Timeline } from "./timeline.js";
 
 const LEGIBLE_S = 60; // in a wider view, a jump to a beat also zooms in
 const CLOSE_S = 10;
+const PAN = 0.2; // of the view, for each press of an arrow key
 
 let input = null; // the fields that were last sent
 let recording = null;
@@ -37,7 +39,7 @@ const open = latest((fields) =>
       const beats = await get(`${address}/beats`);
       await show({ address, result, beats, clock: clockOf(result.start, result.duration_s) });
     } catch (error) {
-      if (!question.ask(error)) throw error;
+      if (!question.ask(error, fields)) throw error;
     }
   }),
 );
@@ -46,7 +48,7 @@ async function show(opened) {
   const { result, beats } = opened;
   reveal(result.source);
   showSummary(result);
-  offer($("#lead"), result.leads, Number(input.lead ?? result.leads.indexOf(result.lead)));
+  question.offerLeads($("#lead"), result.leads, input.lead ?? result.lead);
   $("#lead-field").hidden = result.leads.length === 1;
   timeline ??= new Timeline($("#timeline"), (time) => strip.centre(time));
   strip ??= new Strip($("#strip"), followView, pickNear);
@@ -54,9 +56,7 @@ async function show(opened) {
   await strip.open(opened);
   recording = opened;
 
-  odd = [...beats.label.keys()].filter(
-    (index) => beats.label[index] !== "N" || beats.flagged[index],
-  );
+  odd = [...beats.label.keys()].filter((index) => isOdd(beats, index));
   const worstFirst = odd.toSorted((a, b) => beats.anomaly[b] - beats.anomaly[a]);
   oddTable.show(beatColumns(recording), worstFirst, "Every beat is normal, and none is flagged.");
   $("#odd-count").textContent = odd.length ? `${count(odd.length)}, flagged or not normal` : "";
@@ -125,6 +125,8 @@ for (const button of $$("#spans button")) {
 onKeys(document, {
   n: whenReady(() => stepToOdd(1)),
   p: whenReady(() => stepToOdd(-1)),
+  ArrowLeft: whenReady(() => strip.pan(-PAN)),
+  ArrowRight: whenReady(() => strip.pan(PAN)),
   ".": whenReady(() => stepToBeat(1)),
   ",": whenReady(() => stepToBeat(-1)),
   "+": whenReady(() => strip.zoom(strip.span / 2)),

@@ -2,12 +2,14 @@
 
 import { get, latest } from "../shared/api.js";
 import { clamp, colour, onKeys, placeIn } from "../shared/dom.js";
-import { axis, beatColour, chart, font, shadeStretches, timeAxis } from "./charts.js";
+import { axis, beatColour, chart, font, isOdd, shadeStretches, timeAxis } from "./charts.js";
 import { search } from "./time.js";
 
 const SHORTEST_S = 1;
 const POINTS_PER_PIXEL = 3;
 const LABEL_PX = 12; // the least room that a beat's letter needs
+const BEAT_PX = 3; // a second that gets less room shows no single beats
+const ENVELOPE = "#a9bccd";
 const CLICK_PX = 5; // a pointer that moves further is dragging
 const BAND_PX = 24; // above the signal, for the labels
 
@@ -24,10 +26,13 @@ export class Strip {
   constructor(root, onView, onPick) {
     this.onView = onView;
     this.plot = chart(root, root.clientWidth < 600 ? 240 : 280, {
-      padding: [BAND_PX, 16, 0, 0],
+      padding: [BAND_PX, 24, 0, 0],
       scales: { x: { time: false } },
-      axes: [timeAxis(() => this.#recording?.clock ?? String), axis({ size: 44 })],
-      series: [{}, { stroke: colour("ink"), width: 1.2, pxAlign: 0, points: { show: false } }],
+      axes: [timeAxis(() => this.#recording?.clock), axis({ size: 44 })],
+      series: [
+        {},
+        { stroke: () => this.#stroke(), width: 1.2, pxAlign: 0, points: { show: false } },
+      ],
       hooks: {
         drawClear: [() => this.#recording && this.#drawBehind()],
         draw: [() => this.#recording && this.#drawLabels()],
@@ -35,8 +40,6 @@ export class Strip {
     });
     this.#listenToPointers(this.plot.over, onPick);
     onKeys(root, {
-      ArrowLeft: () => this.pan(-0.2),
-      ArrowRight: () => this.pan(0.2),
       PageUp: () => this.pan(-1),
       PageDown: () => this.pan(1),
       Home: () => this.view(0),
@@ -83,6 +86,11 @@ export class Strip {
   select(index) {
     this.#selected = index;
     this.#redraw();
+  }
+
+  /** Once the beats run together, the line is only the signal's envelope, and recedes. */
+  #stroke() {
+    return this.span * BEAT_PX > this.plot?.width ? ENVELOPE : colour("ink");
   }
 
   #anchor() {
@@ -169,14 +177,14 @@ export class Strip {
     ctx.textBaseline = "middle";
     let drawnAt = -1;
     for (let index = first; index < last; index++) {
-      const isOdd = label[index] !== "N" || flagged[index];
-      if (!hasRoom && !isOdd) continue;
+      const standsOut = isOdd(this.#recording.beats, index);
+      if (!hasRoom && !standsOut) continue;
       const x = Math.round(this.plot.valToPos(time_s[index], "x", true));
       if (x === drawnAt) continue;
       drawnAt = x;
-      ctx.fillStyle = beatColour(label[index], isOdd);
+      ctx.fillStyle = beatColour(label[index], standsOut);
       if (hasRoom) {
-        ctx.font = font(13 * scale, isOdd ? 700 : 400);
+        ctx.font = font(13 * scale, standsOut ? 700 : 400);
         ctx.fillText(label[index], x, 11 * scale);
         if (flagged[index]) ctx.fillRect(x - 5 * scale, 19 * scale, 10 * scale, 2 * scale);
       } else {

@@ -2,17 +2,21 @@
 
 import { fixed } from "../shared/dom.js";
 
-/** Return a function that writes seconds from the start: by the clock, if `start` is known. */
+/**
+ * Return a function that writes seconds from the start: by the clock, if `start` is known.
+ * Its `offsetS` is what the clock adds, and its `isOfDay` says which kind it is.
+ */
 export function clockOf(start, durationS) {
   const [, hours = 0, minutes = 0, seconds = 0] = start?.match(/(\d\d):(\d\d):([\d.]+)/) ?? [];
   const offsetS = 3600 * hours + 60 * minutes + Number(seconds);
-  return (timeS, digits = 0) => {
+  const write = (timeS, digits = 0) => {
     const rounded = Math.floor((offsetS + timeS) * 10 ** digits + 1e-6) / 10 ** digits;
     const [hour, minute] = [Math.floor(rounded / 3600), Math.floor(rounded / 60) % 60];
     const second = (rounded % 60).toFixed(digits).padStart(digits ? digits + 3 : 2, "0");
     if (!start && durationS < 3600) return `${minute}:${second}`;
     return `${start ? hour % 24 : hour}:${String(minute).padStart(2, "0")}:${second}`;
   };
+  return Object.assign(write, { offsetS, isOfDay: Boolean(start) });
 }
 
 export function duration(seconds) {

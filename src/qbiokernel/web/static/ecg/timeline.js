@@ -1,9 +1,10 @@
 // The anomaly of every beat over the whole recording, with a frame round the part in the strip.
 
 import { clamp, colour, el, onDrag, placeIn } from "../shared/dom.js";
-import { axis, beatColour, chart, shadeStretches, timeAxis } from "./charts.js";
+import { axis, beatColour, chart, isOdd, shadeStretches, timeAxis } from "./charts.js";
 
 const LOWEST = -1.5; // a typical beat scores about −1
+const USUAL = "#b6c2ce"; // the colour of beats that are not odd
 
 /** `onSeek(time)` hears of a click or a drag. */
 export class Timeline {
@@ -11,10 +12,10 @@ export class Timeline {
 
   constructor(root, onSeek) {
     this.plot = chart(root, 104, {
-      padding: [6, 16, 0, 0],
+      padding: [6, 24, 0, 0],
       scales: { x: { time: false } },
       axes: [
-        timeAxis(() => this.#recording?.clock ?? String, { grid: { show: false } }),
+        timeAxis(() => this.#recording?.clock, { grid: { show: false } }),
         axis({ size: 44, splits: () => [0], grid: { stroke: colour("muted"), width: 1 } }),
       ],
       series: [{}, {}],
@@ -40,7 +41,7 @@ export class Timeline {
         false,
       );
       this.plot.setScale("x", { min: 0, max: whole });
-      this.plot.setScale("y", { min: LOWEST, max: highest });
+      this.plot.setScale("y", { min: LOWEST, max: 1.1 * highest });
     });
   }
 
@@ -50,26 +51,26 @@ export class Timeline {
     this.window.style.width = `${(stop - start) * percent}%`;
   }
 
-  /** Draw a bar for the most unusual beat in each column of pixels. */
+  /** Draw a dot for each beat. Where they crowd, the depth of colour shows how many there are. */
   #draw() {
     const { ctx, bbox } = this.plot;
     const { result, beats } = this.#recording;
     shadeStretches(this.plot, result);
-    const width = Math.round(devicePixelRatio * (beats.time_s.length < bbox.width / 4 ? 2 : 1));
-    const worst = new Map();
-    for (const [index, time] of beats.time_s.entries()) {
-      const column = Math.floor(((time / result.duration_s) * bbox.width) / width);
-      if (!(beats.anomaly[worst.get(column)] >= beats.anomaly[index])) worst.set(column, index);
+    const groups = Map.groupBy(beats.label.keys(), (index) =>
+      isOdd(beats, index) ? beatColour(beats.label[index]) : USUAL,
+    );
+    ctx.save();
+    for (const [fill, indices] of [...groups].sort((a, b) => b[1].length - a[1].length)) {
+      const crowding = (indices.length * devicePixelRatio) / bbox.width; // beats in each pixel
+      const side = devicePixelRatio * (fill === USUAL || crowding > 1 ? 2 : 4);
+      ctx.fillStyle = fill;
+      ctx.globalAlpha = clamp(2 / crowding, 0.15, 1);
+      for (const index of indices) {
+        const x = this.plot.valToPos(beats.time_s[index], "x", true);
+        const y = this.plot.valToPos(Math.max(beats.anomaly[index], LOWEST), "y", true);
+        ctx.fillRect(Math.round(x - side / 2), Math.round(y - side / 2), side, side);
+      }
     }
-    const floor = bbox.top + bbox.height;
-    for (const [column, index] of worst) {
-      const top = Math.min(
-        this.plot.valToPos(beats.anomaly[index] ?? LOWEST, "y", true),
-        floor - 1,
-      );
-      const isOdd = beats.label[index] !== "N" || beats.flagged[index];
-      ctx.fillStyle = isOdd ? beatColour(beats.label[index]) : colour("faint");
-      ctx.fillRect(Math.round(bbox.left) + column * width, top, width, floor - top);
-    }
+    ctx.restore();
   }
 }

@@ -28,8 +28,8 @@ const showNext = latest(async () => {
   drawWaves(overlay);
   $("#beat-about").textContent =
     `The beat at ${fixed(beat.time_s, 1)} s, over the normal one. ` +
-    `From the reference: θ = ${fixed(versus.theta_deg, 0, "°")}, Δ = ${fixed(versus.gap, 2)}, ` +
-    `so k = ${fixed(versus.kernel, 2)}.`;
+    `From the reference: θ\u00a0=\u00a0${fixed(versus.theta_deg, 0, "°")}, Δ\u00a0=\u00a0${fixed(versus.gap, 2)}, ` +
+    `so k\u00a0=\u00a0${fixed(versus.kernel, 2)}.`;
 });
 
 function project([x, y, z]) {

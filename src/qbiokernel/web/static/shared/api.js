@@ -1,6 +1,6 @@
 // Calling the API, and telling the user how that goes.
 
-import { $, el } from "./dom.js";
+import { $, el, onKeys } from "./dom.js";
 
 export const API = `${document.body.dataset.root}/api/v1/`;
 
@@ -100,7 +100,7 @@ export function offerDownloads(source) {
   document.addEventListener("click", (event) => {
     if (!menu.contains(event.target)) menu.open = false;
   });
-  menu.addEventListener("keydown", (event) => event.key === "Escape" && close());
+  onKeys(menu, { Escape: close });
   $("div", menu).addEventListener("click", (event) => {
     const format = event.target.closest("button")?.dataset.format;
     if (!format) return;

@@ -61,7 +61,8 @@ export function onKeys(target, actions) {
   target.addEventListener("keydown", (event) => {
     const action = actions[event.key.length === 1 ? event.key.toLowerCase() : event.key];
     const typing = event.target.matches("input:not([type=file]), select");
-    if (!action || typing || event.ctrlKey || event.metaKey || event.altKey) return;
+    const taken = event.defaultPrevented || event.ctrlKey || event.metaKey || event.altKey;
+    if (!action || typing || taken) return;
     event.preventDefault();
     action(event);
   });

@@ -3,6 +3,7 @@
 import { $, colour, placeIn } from "./dom.js";
 
 const REACH_PX = 14; // how near a click must come to a point
+const BLEED_PX = 8; // of the canvas round the map, for points on its edge; as in rama.css
 const KINDS = ["plain", "allowed", "outlier"]; // in the order of drawing
 
 /** A point is {phi, psi, kind}. `onClick` is given the angles, and the nearest point if any. */
@@ -49,9 +50,11 @@ export class RamaPlot {
 
   #draw() {
     const side = this.plane.clientWidth;
-    this.canvas.width = this.canvas.height = Math.round(side * devicePixelRatio);
-    const pen = this.canvas.getContext("2d");
+    this.canvas.width = this.canvas.height = Math.round((side + 2 * BLEED_PX) * devicePixelRatio);
+    // The hint keeps the drawing off the GPU, which may be emulated and has the 3D model to draw.
+    const pen = this.canvas.getContext("2d", { willReadFrequently: true });
     pen.scale(devicePixelRatio, devicePixelRatio);
+    pen.translate(BLEED_PX, BLEED_PX);
     pen.fillStyle = `${colour("ink")}1a`;
     pen.fillRect(side / 2 - 0.5, 0, 1, side);
     pen.fillRect(0, side / 2 - 0.5, side, 1);

@@ -30,7 +30,7 @@ export class Table {
       if (this.#firstWanted() !== this.#first) this.#build();
     });
     this.body.addEventListener("click", (event) => {
-      const place = event.target.closest("tr").ariaRowIndex;
+      const place = event.target.closest("tr")?.ariaRowIndex;
       if (place) onPick(this.#rows[place - 2]);
     });
     const step = (by) => () => {
@@ -39,6 +39,10 @@ export class Table {
     };
     const steps = { ArrowDown: 1, ArrowUp: -1, PageDown: 10, PageUp: -10, End: 1e9, Home: -1e9 };
     onKeys(this.box, Object.fromEntries(Object.entries(steps).map(([key, by]) => [key, step(by)])));
+    onKeys(this.box, {
+      ArrowLeft: () => this.box.scrollBy(-2 * ROW_PX, 0),
+      ArrowRight: () => this.box.scrollBy(2 * ROW_PX, 0),
+    });
   }
 
   /** Show rows in the given order, or a message if there are none. */

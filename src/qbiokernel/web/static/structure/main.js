@@ -10,11 +10,13 @@ import * as tracks from "./tracks.js";
 import * as viewer from "./viewer.js";
 
 const { chainName, FILTERS, keyOf, SCHEMES } = listing;
+const SHARES = ["favored", "allowed", "outliers"];
 
 let address = null; // of the kept structure
 let query = {}; // the chain and the model on show
 let allChains = [];
 let result = null;
+let ensemble = null; // the totals and the outliers of all the models, if there are several
 let byKey = new Map();
 let outliers = [];
 let selected = null;
@@ -30,11 +32,10 @@ const open = latest((fields, message) =>
     const answer = await submit("torsion", fields);
     ({ address } = answer);
     query = {};
+    ensemble = await wholeEnsemble(answer.result);
     allChains = answer.result.chains;
-    offer(
-      $("#chain"),
-      allChains.length > 1 ? ["All", ...allChains.map(chainName)] : allChains.map(chainName),
-    );
+    offer($("#chain"), ["All", ...allChains.map(chainName)]);
+    $("#chain-field").hidden = allChains.length === 1;
     offer($("#model"), answer.result.file_models);
     $("#model-field").hidden = answer.result.file_models.length === 1;
     $("#entry").value = "";
@@ -50,10 +51,17 @@ const narrow = latest(() =>
       model: result.file_models[$("#model").selectedIndex],
     };
     const narrowed = await get(address, wanted);
+    if (wanted.chain !== query.chain) ensemble = await wholeEnsemble(narrowed, wanted.chain);
     query = wanted;
     show(narrowed);
   }),
 );
+
+/** One model that cannot be classified leaves the ensemble without totals, and no more. */
+const wholeEnsemble = ({ file_models }, chain) =>
+  file_models.length > 1
+    ? get(address, { chain, all_models: true, brief: true }).catch(() => null)
+    : null;
 
 function show(shown) {
   result = shown;
@@ -68,20 +76,25 @@ function show(shown) {
 
   showSummary();
   showPlots();
-  outlierTable.show(listing.outlierColumns(result), outliers, "No residue is an outlier.");
+  outlierTable.show(
+    listing.outlierColumns(result, ensemble),
+    outliers,
+    "No residue is an outlier.",
+  );
   showResidues();
   offer($("#track-chain"), result.chains.map(chainName));
   select(null);
 }
 
 function showSummary() {
-  const { totals, chains, notes, predicted } = result;
+  const { totals, chains, notes, predicted, file_models: models } = result;
   $("#about").textContent = [
+    ...(models.length > 1 ? [`Model ${result.residues[0].model}, one of ${models.length}`] : []),
     `${plural(totals.residues, "residue")} in ${plural(chains.length, "chain")}`,
     `${count(totals.judged)} judged against the Top8000, as the wwPDB does`,
     ...(predicted ? ["a predicted model"] : []),
   ].join(" · ");
-  for (const name of ["favored", "allowed", "outliers"]) {
+  for (const name of SHARES) {
     showStat(name, fixed(totals[`${name}_percent`], 2, "%"), plural(totals[name], "residue"));
   }
   const { cis_nonproline, twisted } = totals;
@@ -90,7 +103,13 @@ function showSummary() {
     cis_nonproline + twisted,
     `${cis_nonproline} cis non-proline, ${twisted} twisted`,
   );
-  $("#notes").replaceChildren(...notes.map((note) => el("li", {}, note)));
+  const lines = ensemble ? [inWords(ensemble.totals), ...notes] : notes;
+  $("#notes").replaceChildren(...lines.map((line) => el("li", {}, line)));
+}
+
+function inWords(totals) {
+  const shares = SHARES.map((name) => `${fixed(totals[`${name}_percent`], 2, "%")} ${name}`);
+  return `Over all ${totals.models} models: ${shares.join(", ")}.`;
 }
 
 /** The Top8000 maps are of L-residues, so a D-residue goes on them mirrored. */
@@ -129,6 +148,7 @@ function select(row, from) {
   selected = row;
   const residue = row?.shown ?? row;
   $("#residue").replaceChildren(...listing.describe(residue, result));
+  $("#clear").hidden = !row;
   outlierTable.select(row);
   residueTable.select(residue);
   for (const plot of categoryPlots) plot.mark(row?.category === plot.name ? onTop8000(row) : null);
@@ -227,6 +247,11 @@ $("#scheme").addEventListener("change", () => updateViewer(false));
 $("#track-chain").addEventListener("change", () => updateTracks(false));
 $("#whole").addEventListener("click", () => viewer.frame());
 new ResizeObserver(() => result && updateTracks(true)).observe($("#tracks"));
-onKeys(document, { n: () => step(outliers, selected, 1), p: () => step(outliers, selected, -1) });
+$("#clear").addEventListener("click", () => select(null));
+onKeys(document, {
+  n: () => step(outliers, selected, 1),
+  p: () => step(outliers, selected, -1),
+  Escape: () => selected && select(null),
+});
 onKeys($("#tracks"), { ArrowRight: () => stepInChain(1), ArrowLeft: () => stepInChain(-1) });
 offerDownloads(() => ({ address, query, name: result.source }));

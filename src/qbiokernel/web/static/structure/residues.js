@@ -81,32 +81,40 @@ function columns(result) {
   return {
     residue: { title: "Residue", width: 100, value: (r) => r.order, cell: labelOf },
     category: { title: "Category", width: 86, value: (r) => r.category },
-    percentile: numberColumn("Percentile", 84, "percentile", 3),
+    percentile: numberColumn("Percentile", 80, "percentile", 3),
     b: numberColumn(bTitle(result), 80, "b_factor", 1),
-    phi: numberColumn("φ", 62, "phi", 1),
-    psi: numberColumn("ψ", 62, "psi", 1),
+    phi: numberColumn("φ", 60, "phi", 1),
+    psi: numberColumn("ψ", 60, "psi", 1),
   };
 }
 
-export function outlierColumns(result) {
+export function outlierColumns(result, ensemble) {
   const { residue, category, percentile, b, phi, psi } = columns(result);
   const remarks = { title: "Note", width: 150, value: (r) => remarksOn(r).join(", ") };
   const hasRemarks = result.alt_outliers.length || result.outliers.some((r) => remarks.value(r));
-  return [residue, percentile, b, phi, psi, category, ...(hasRemarks ? [remarks] : [])];
+  const optional = [ensemble && shareColumn(ensemble), hasRemarks && remarks].filter(Boolean);
+  return [residue, percentile, b, phi, psi, category, ...optional];
+}
+
+function shareColumn({ outliers }) {
+  const shares = new Map(outliers.map((r) => [keyOf(r), 100 * r.outlier_share]));
+  const value = (r) => shares.get(keyOf(r)) ?? 0;
+  const cell = (r) => `${fixed(value(r), 0, "%")} of models`;
+  return { title: "Outlier in", width: 124, value, cell };
 }
 
 export function residueColumns(result) {
   const { residue, category, percentile, b, phi, psi } = columns(result);
   return [
     residue,
-    { title: "Verdict", width: 82, value: (r) => r.verdict, cell: verdictOf },
+    { title: "Verdict", width: 80, value: (r) => r.verdict, cell: verdictOf },
     percentile,
     phi,
     psi,
     { title: "DSSP", width: 52, value: (r) => r.ss },
     modelColumn("Empirical", 86, "empirical"),
-    modelColumn("RBF", 114, "rbf"),
-    modelColumn("Quantum", 114, "quantum"),
+    modelColumn("RBF", 124, "rbf"),
+    modelColumn("Quantum", 124, "quantum"),
     category,
     b,
   ];

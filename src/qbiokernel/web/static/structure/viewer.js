@@ -29,6 +29,7 @@ const OPTIONS = {
 };
 const THEME = "qbiokernel";
 const LARGE_ATOMS = 30_000; // more are drawn coarsely, to keep turning smooth
+const BALL = { close: 0.7, perAngstrom: 0.02 }; // in carbon radii; from afar, by the model's radius
 const FOCUS = { minRadius: 16, extraRadius: 4, durationMs: 250 };
 
 const asNumber = (name) => Number.parseInt(colour(name).slice(1), 16);
@@ -45,6 +46,7 @@ let structure = null; // the state's node for the model on show
 let cartoon = null;
 let colours = new Map(); // by the key of a residue
 let revision = 0;
+let balls = null; // the atoms that have one, and the size at which they are drawn
 
 /** Make the viewer, once. `onPick` is given the key of each residue that is clicked. */
 export function start(onPick) {
@@ -116,7 +118,7 @@ export function chooseColours(residues, scheme) {
   revision += 1;
 }
 
-/** Apply the colours, and put a ball on each residue of `marked`, which a ribbon might hide. */
+/** Apply the colours. `select` puts a ball on each residue of `marked`, as a ribbon may hide it. */
 export async function paint(marked) {
   if (!structure) return;
   if (cartoon) {
@@ -125,18 +127,27 @@ export async function paint(marked) {
       .update((old) => ({ ...old, colorTheme: { name: THEME, params: { revision } } }))
       .commit();
   }
-  const atoms = marked.map((r) => ({ ...asSchema(r), label_atom_id: "CA" }));
-  await showAtoms("marked", atoms, {
+  balls = { atoms: marked.map((r) => ({ ...asSchema(r), label_atom_id: "CA" })) };
+}
+
+/** Draw the balls large enough to find in the whole model, or small enough to see round. */
+async function showBalls(isClose) {
+  const fromAfar = BALL.perAngstrom * structure.data.boundary.sphere.radius;
+  const sizeFactor = isClose ? BALL.close : Math.max(BALL.close, fromAfar);
+  if (balls.sizeFactor === sizeFactor) return;
+  balls.sizeFactor = sizeFactor;
+  await showAtoms("marked", balls.atoms, {
     type: "spacefill",
     color: THEME,
     colorParams: { revision },
-    typeParams: { sizeFactor: 0.7 },
+    typeParams: { sizeFactor },
   });
 }
 
 /** Select a residue, or none, and show its atoms. With `approach`, the camera goes to it. */
 export async function select(residue, approach) {
   if (!structure) return;
+  await showBalls(Boolean(residue));
   const elements = residue ? asSchema(residue) : undefined;
   await showAtoms("selected", residue ? [elements] : [], {
     type: "ball-and-stick",
