@@ -2,17 +2,15 @@
 
 from __future__ import annotations
 
-import json
-import math
 import os
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
 from contextlib import contextmanager
 from pathlib import Path
-from typing import TYPE_CHECKING, Any
+from typing import TYPE_CHECKING
 
-import numpy as np
+import orjson
 
 from qbiokernel.errors import OutputError
 
@@ -76,16 +74,4 @@ def csv_text(frame: pl.DataFrame, *, header: bool = True) -> str:
 
 def json_text(content: object) -> str:
     """Return strict JSON: arrays become lists, and NaN and infinity become null."""
-    return json.dumps(_plain(content), ensure_ascii=False, allow_nan=False)
-
-
-def _plain(value: Any) -> Any:
-    if isinstance(value, float):
-        return value if math.isfinite(value) else None
-    if isinstance(value, dict):
-        return {key: _plain(item) for key, item in value.items()}
-    if isinstance(value, list | tuple):
-        return [_plain(item) for item in value]
-    if isinstance(value, np.ndarray | np.generic):
-        return _plain(value.tolist())
-    return value
+    return orjson.dumps(content, default=lambda array: array.tolist()).decode()

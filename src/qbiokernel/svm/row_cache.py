@@ -10,13 +10,15 @@ from qbiokernel.arrays import Floats, Ints
 from qbiokernel.kernels.points import Expansion, Points
 from qbiokernel.threads import slices
 
-_WORTH_CACHING = 500  # multiplications; below this, a value is computed as fast as it is gathered
+# Multiplications in a value. Below these it is computed as fast as it is gathered.
+_WORTH_CACHING, _WORTH_KEEPING = 500, 150  # the second, if no row ever has to make room
 
 
 def cached(points: Points, megabytes: float) -> Points:
     """Return `points`, behind a cache if that pays. All their subsets share the cache."""
     capacity = min(len(points), int(megabytes * 2**20) // (8 * len(points)))
-    if points.pair_cost < _WORTH_CACHING or capacity < min(len(points), 64):
+    worth = _WORTH_KEEPING if capacity == len(points) else _WORTH_CACHING
+    if points.pair_cost < worth or capacity < min(len(points), 64):
         return points
     return _CachedPoints(_Rows(points, capacity), np.arange(len(points)))
 

@@ -80,7 +80,7 @@ def read_table(path: Path, name: str, where: Mapping[str, str]) -> Angles:
 
 
 def _check_degrees(table: Table, angles: Floats, lines: Floats) -> None:
-    size = np.nan_to_num(np.abs(angles), posinf=np.inf).max(axis=1)
+    size = np.fmax(np.fmax(*np.abs(angles.T)), 0)
     if (size > UNDEFINED_DEG).any():
         row = size.argmax()
         raise InputError(
