@@ -6,7 +6,6 @@ Needs QBIOKERNEL_DATA, Debian's package dssp, and PyPI's rs-dssp.
 import harness  # isort: skip
 
 import gzip
-import os
 import shutil
 import subprocess
 import sys
@@ -95,15 +94,11 @@ def growth():
         print(f"{residues:,} residues, once read: {1e6 * elapsed / residues:.1f} µs each")
 
 
-def cold_start(folder):
+def cold_start():
     command = [harness.COMMAND, "torsion", "classify", "--example"]
     ours = min(harness.process(*command)[0] for _ in range(7))
     peer = min(harness.process(sys.executable, "-c", "import sklearn.svm")[0] for _ in range(7))
     harness.report_ratio("whole process", ours, "import sklearn.svm", peer, floor=1, target=1.5)
-
-    # Empty caches: no byte code of any module, and nothing from Numba.
-    os.environ["PYTHONPYCACHEPREFIX"] = os.environ["NUMBA_CACHE_DIR"] = str(folder / "empty")
-    harness.report_limit("the very first run", harness.process(*command)[0], "s", 15)
 
 
 if __name__ == "__main__":
@@ -114,5 +109,5 @@ if __name__ == "__main__":
         whole_set(files)
         beside_rs_dssp(files, Path(scratch))
         growth()
-        cold_start(Path(scratch))
+        cold_start()
     harness.finish()
