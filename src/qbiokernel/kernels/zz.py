@@ -15,7 +15,7 @@ from qbiokernel.threads import map_threads, slices
 
 Entanglement = Literal["full", "linear", "circular"]
 
-_BATCH_ROWS = 256
+_BATCH_AMPLITUDES = 2**17
 _THIN = 32  # with fewer rows than this on a side, a matrix product waits on memory
 
 
@@ -68,27 +68,55 @@ class ZZEncoding(Encoding):
         return states.real + 1j * states.imaginary
 
     def embed(self, X: Floats, *, normalize: bool = True) -> "SplitStates":
-        from qbiokernel.kernels.zz_loops import simulate
-
         dimension = 2 ** X.shape[1]
-        check_dense_size(max(len(X), 3), dimension)  # simulating one state takes three vectors
+        check_dense_size(max(len(X), 4), dimension)  # simulating one state takes four vectors
         x = self.scaled(X)
         real, imaginary = np.empty((len(X), dimension)), np.empty((len(X), dimension))
 
         def fill(rows: slice) -> None:
-            simulate(*self._phase_factors(x[rows]), int(self.reps), real[rows], imaginary[rows])
+            # Rows are the last axis, so that every step runs over long contiguous stretches.
+            state = diagonal = self._diagonal(x[rows].T)
+            for _ in range(self.reps - 1):
+                state = _add_and_subtract(state)
+                state *= diagonal
+            real[rows], imaginary[rows] = state.real.T, state.imag.T
 
-        list(map_threads(fill, slices(len(X), _BATCH_ROWS)))
+        if len(X):
+            list(map_threads(fill, slices(len(X), _BATCH_AMPLITUDES // dimension)))
         return SplitStates(real, imaginary)
 
-    def _phase_factors(self, x: Floats) -> tuple[Complexes, Complexes]:
-        """Return U's factors for one set bit, (n, d), and for two, (n, d, d)."""
-        j, k = np.array(self.pairs(x.shape[1]), dtype=int).reshape(-1, 2).T
-        coupling = np.zeros((*x.shape, x.shape[1]))
-        coupling[:, j, k] = 2 * (np.pi - x[:, j]) * (np.pi - x[:, k])
-        # zⱼ ⊕ zₖ = zⱼ + zₖ − 2zⱼzₖ
-        single = 2 * x + coupling.sum(axis=1) + coupling.sum(axis=2)
-        return np.exp(1j * single, order="C"), np.exp(-2j * coupling)
+    def _diagonal(self, x: Floats) -> Complexes:
+        """Return U's diagonal over √2^d, of shape (2^d, n), for `x` of shape (d, n).
+
+        As zⱼ ⊕ zₖ = zⱼ + zₖ − 2zⱼzₖ, an entry has a factor for each set bit and each pair of them.
+        The table is doubled qubit by qubit, which needs no exponential for each entry.
+        """
+        qubits, rows = x.shape
+        single, double = 2 * x, np.ones((qubits, qubits, rows), complex)
+        for j, k in self.pairs(qubits):
+            coupling = 2 * (np.pi - x[j]) * (np.pi - x[k])
+            single[j] += coupling
+            single[k] += coupling
+            double[j, k] = np.exp(-2j * coupling)
+        diagonal = np.empty((2**qubits, rows), complex)
+        diagonal[0] = 2 ** (-qubits / 2)
+        for k, factor in enumerate(np.exp(1j * single)):
+            new = diagonal[2**k : 2 ** (k + 1)]  # the entries whose highest set bit is k
+            new[0] = factor
+            for j in range(k):
+                np.multiply(new[: 2**j], double[j, k], out=new[2**j : 2 ** (j + 1)])
+            new *= diagonal[: 2**k]
+        return diagonal
+
+
+def _add_and_subtract(states: Complexes) -> Complexes:
+    """Apply √2 H to every qubit of `states`, (2^d, n), by a matrix product for every few qubits."""
+    values = states.view(float)
+    for qubits in slices(len(states).bit_length() - 1, 4):
+        z = np.arange(2 ** (qubits.stop - qubits.start))
+        signs = (-1.0) ** np.bitwise_count(z[:, None] & z)
+        values = signs @ values.reshape(2**qubits.start, len(z), -1)
+    return values.reshape(len(states), -1).view(complex)
 
 
 @dataclass
