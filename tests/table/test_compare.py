@@ -8,9 +8,10 @@ from scipy.stats import t as student
 from sklearn.datasets import load_breast_cancer
 from sklearn.metrics.pairwise import rbf_kernel
 
-from qbiokernel.table import Columns, Comparison, compare, search
+from qbiokernel.table import Columns, Comparison, compare
 from qbiokernel.table.candidates import FAMILIES, candidates
 from qbiokernel.table.dataset import read_dataset
+from qbiokernel.table.folds import split
 from qbiokernel.table.preparation import Preparation
 
 QUICK = {"folds": 3, "repeats": 1}
@@ -57,9 +58,38 @@ def test_no_test_row_or_its_patient_reaches_preparation_or_tuning(monkeypatch):
 
     comparison = compare(table, "y", group="home", **QUICK)
     assert comparison.verdict == "no signal"
-    folds = search.split(read_dataset(table, "y", "home"), 3, seed=0)
+    folds = split(read_dataset(table, "y", "home"), 3, seed=0)
     for (_, test), calls in zip(folds, np.split(np.arange(len(seen)), 3), strict=True):
         assert not any(np.isin(seen[call], X[test, 0]).any() for call in calls)
+
+
+def test_copies_of_a_row_are_never_on_both_sides():
+    rng = np.random.default_rng(0)
+    once = pl.DataFrame(rng.normal(size=(60, 5))).with_columns(y=rng.integers(2, size=60))
+    comparison = compare(pl.concat([once] * 3), "y", **QUICK)
+    assert comparison.verdict == "no signal"
+    assert comparison.notes == ["Rows that copy another's features, and were kept with it: 120."]
+
+
+def test_cases_that_are_equal_by_chance_stay_apart():
+    answers = np.random.default_rng(0).integers(2, size=(200, 3))
+    data = read_dataset(pl.DataFrame(answers).with_columns(y=answers[:, 0]), "y")
+    assert (len(set(data.groups)), data.notes) == (200, [])
+
+
+def test_folds_hold_every_row_once_and_the_classes_in_proportion(clinic):
+    data = read_dataset(clinic, "outcome")
+    folds = split(data, 5, seed=0)
+    assert sorted(np.concatenate([test for _, test in folds])) == list(range(90))
+    for train, test in folds:
+        assert sorted([*train, *test]) == list(range(90))
+        assert np.unique_counts(data.labels[test]).counts.tolist() == [6, 12]
+
+
+def test_the_unentangled_kernel_sees_the_distances_that_rbf_sees():
+    X = np.random.default_rng(0).normal(size=(50, 100)) * np.geomspace(0.01, 3, 100)
+    quantum, classical = (candidates(name, 100, 8)[0] for name in ("fidelity", "rbf"))
+    np.testing.assert_allclose(quantum.fitted(X)(X), classical.fitted(X)(X), atol=0.005)
 
 
 def test_every_kernel_but_the_linear_one_gets_as_many_settings():

@@ -85,7 +85,8 @@ def nearest_psd(gram: ArrayLike) -> Floats:
     """Return the positive semi-definite matrix nearest to `gram`, in Frobenius's norm."""
     values, vectors = _spectrum(gram)
     roots = vectors * np.sqrt(values.clip(min=0))
-    return roots @ roots.T
+    nearest: Floats = roots @ roots.T
+    return nearest
 
 
 def feature_basis(gram: Floats) -> Floats:

@@ -198,12 +198,12 @@ class _Job:
                 seed=self.seed,
                 progress=advance,
             )
-        present(study, _summary, self.format, self.output)
         if self.plot is not None:
             from qbiokernel.circuits.plots import noise_figure
             from qbiokernel.plotting import save_figure
 
             save_figure(noise_figure(study), self.plot)
+        present(study, _summary, self.format, self.output)
 
 
 def _load_function(script: str, name: str) -> Mitigation:

@@ -103,9 +103,9 @@ def compare(
         )
     for note in comparison.notes:
         tell(note)
-    present(comparison, _comparison_summary, format, output)
     if plot:
         save_figure(table.plot_comparison(comparison), plot)
+    present(comparison, _comparison_summary, format, output)
 
 
 def fit(

@@ -1,10 +1,12 @@
 """The kernels that are tried on a table. All but the linear one get eight settings."""
 
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import product
 
 import numpy as np
 
+from qbiokernel.arrays import Floats
 from qbiokernel.errors import InputError
 from qbiokernel.kernels import (
     AngleDistanceKernel,
@@ -29,7 +31,6 @@ COSTS = (0.1, 1.0, 10.0, 100.0)
 SETTINGS = 8
 DEFAULT_QUBITS = 8
 MAX_QUBITS = 14  # entangled: 10,000 such states take 2.6 GB
-MAX_FREE_QUBITS = 64  # unentangled
 # Each kernel is set to fall off, for near rows, as exp(−w‖x − y‖² / d). This is the range of w.
 SHARPNESS = (0.04, 5.0)
 
@@ -41,6 +42,15 @@ class Candidate:
     name: str
     kernel: Kernel
     components: int | None
+
+    def fitted(self, X: Floats) -> Kernel:
+        """Return a copy of the kernel that has learnt from prepared training rows."""
+        kernel = deepcopy(self.kernel)
+        if isinstance(encoding := getattr(kernel, "encoding", None), QubitEncoding):
+            # Undo its standardising, which would whiten components and magnify rare categories.
+            # A gain from that would be credited to the kernel, as its rivals get no such step.
+            encoding.scale = encoding.scale * X.std(axis=0)
+        return kernel.fit(X)
 
     @property
     def settings(self) -> str:
@@ -69,7 +79,7 @@ def candidates(name: str, features: int, qubits: int) -> list[Candidate]:
     """
     if not 2 <= qubits <= MAX_QUBITS:
         raise InputError(f"the qubits must number from 2 to {MAX_QUBITS}, not {qubits}")
-    limit = features if name in CLASSICAL else qubits if name in ENTANGLED else MAX_FREE_QUBITS
+    limit = qubits if name in ENTANGLED else features
     sizes = sorted({min(features, limit), min(features, qubits)}, reverse=True)
     return [
         Candidate(name, kernel, size if size < features else None)

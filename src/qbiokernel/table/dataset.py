@@ -17,6 +17,7 @@ from qbiokernel.tables import LINE, Table, open_table
 
 MAX_CLASSES = 30
 MIN_PER_CLASS = 5  # rows, or groups: fewer cannot be shared among nested folds
+COINCIDENCE = 0.01  # equal rows are copies if chance would give the table fewer of them than this
 
 Source = str | os.PathLike[str] | bytes | Table | pl.DataFrame | Any
 """A file, a table that `open_table` gave, or a polars or pandas data frame."""
@@ -67,6 +68,10 @@ def read_dataset(
             frame = frame.filter(frame[columns.label].is_not_null())
         labels = _usual_spellings(frame[columns.label])
     groups = _group_numbers(table, frame, columns.group)
+    if columns.label is not None and columns.group is None:
+        groups = _copy_numbers(frame.select(columns.features))
+        if copies := len(groups) - len(np.unique(groups)):
+            notes.append(f"Rows that copy another's features, and were kept with it: {copies:,}.")
     if columns.label is not None:
         _check_classes(table, frame, columns, labels, groups, least)
     if frame.height < 2 * MIN_PER_CLASS:
@@ -89,6 +94,26 @@ def _group_numbers(table: Table, frame: pl.DataFrame, group: str | None) -> Ints
     return spelling_key(frame[group]).rank("dense").to_numpy().astype(int)
 
 
+def _copy_numbers(features: pl.DataFrame) -> Ints:
+    """Number the rows so that copies share a number: a test row must not also be trained on.
+
+    Where features have few values, different cases are often equal. Those stay apart.
+    """
+    rows = np.arange(features.height)
+    if features.is_empty():
+        return rows
+    hashes = features.hash_rows().to_numpy()
+    _, first, kinds = np.unique(hashes, return_index=True, return_inverse=True)
+    if len(first) == len(rows):
+        return rows
+    expected = np.full(len(rows), float(len(rows)))  # rows like each, were columns independent
+    for column in features:
+        values = column.hash().to_numpy()
+        _, value, counts = np.unique(values, return_inverse=True, return_counts=True)
+        expected *= counts[value] / len(rows)
+    return np.where(expected < COINCIDENCE, first[kinds], rows)
+
+
 def _check_classes(
     table: Table, frame: pl.DataFrame, columns: Columns, labels: Strings, groups: Ints, least: int
 ) -> None:
@@ -101,7 +126,7 @@ def _check_classes(
     for label in classes:
         rows = np.flatnonzero(labels == label)
         if (count := len(np.unique(groups[rows]))) < least:
-            unit = f"{columns.group} group" if columns.group else "row"
+            unit = f"{columns.group} group" if columns.group else "distinct row"
             raise InputError(
                 f"{table.where(frame[LINE][int(rows[0])])}: the class {label!r} has only {count} "
                 f"{unit}{'s' * (count > 1)}, and cross-validation needs {least}: "

@@ -9,7 +9,8 @@ from qbiokernel.evaluation.metrics import METRICS
 from qbiokernel.table.candidates import CLASSICAL, DEFAULT_QUBITS, QUANTUM
 from qbiokernel.table.comparison import Comparison
 from qbiokernel.table.dataset import MIN_PER_CLASS, Source, read_dataset
-from qbiokernel.table.search import Search, sample, split
+from qbiokernel.table.folds import sample, split
+from qbiokernel.table.search import Search
 
 INNER_FOLDS = 3
 TUNING_ROWS = 1000
@@ -79,8 +80,10 @@ def compare(
     for done, (repeat, number, (train, test)) in enumerate(splits):
         if progress:
             progress(done, len(splits))
-        for tuned in search.tune(data[train], CLASSICAL + QUANTUM):
-            classes, scores = search.held_out_scores(data, (train, test), tuned)
+        winners = search.tune(data[train], CLASSICAL + QUANTUM)
+        trials = [(tuned.candidate, [tuned.C]) for tuned in winners]
+        classes, paths = search.held_out_scores(data, (train, test), trials)
+        for tuned, (scores,) in zip(winners, paths, strict=True):
             rows.append(
                 {"kernel": tuned.candidate.name, "repeat": repeat + 1, "fold": number + 1}
                 | {name: f(data.labels[test], classes, scores) for name, f in METRICS.items()}

@@ -2,21 +2,18 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
-from typing import Literal
 
 import numpy as np
-from sklearn.model_selection import StratifiedGroupKFold, StratifiedKFold
 
-from qbiokernel.arrays import Array, Floats
+from qbiokernel.arrays import Floats, Ints, Strings
 from qbiokernel.errors import InputError
 from qbiokernel.evaluation.metrics import METRICS
-from qbiokernel.evaluation.tuning import Fold, cross_validate, scores_for_costs
-from qbiokernel.kernels.aligned import draw_rows
 from qbiokernel.table.candidates import COSTS, Candidate, candidates
 from qbiokernel.table.dataset import Dataset
+from qbiokernel.table.folds import Fold, sample, split
+from qbiokernel.table.held_out import held_out_scores
 from qbiokernel.table.preparation import Preparation
-
-RARE_CLASS_ROWS = 50  # a sample keeps this many rows of every class that has them
+from qbiokernel.threads import map_threads
 
 
 @dataclass(frozen=True)
@@ -42,19 +39,26 @@ class Search:
         if self.metric not in METRICS:
             raise InputError(f"the metric must be one of {', '.join(METRICS)}; not {self.metric!r}")
 
-    @property
-    def class_weight(self) -> Literal["balanced"] | None:
-        """Classes count equally, but for accuracy, in which rows do."""
-        return None if self.metric == "accuracy" else "balanced"
+    def weigh(self, labels: Strings) -> tuple[Strings, Ints, Floats]:
+        """Return the classes, and each row's class number and weight.
+
+        Classes count equally, but for accuracy, in which rows do.
+        """
+        classes, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+        balanced = counts.mean() / counts[codes]
+        return classes, codes, np.ones(len(codes)) if self.metric == "accuracy" else balanced
 
     def tune(self, data: Dataset, names: Sequence[str]) -> list[Tuned]:
         """Return the best settings of each named kernel. The first wins a tie."""
+        data = sample(data, self.rows, self.seed)
         features = len(Preparation.learn(data.cells).means)
         grid = [each for name in names for each in candidates(name, features, self.qubits)]
-        data = sample(data, self.rows, self.seed)
-        folds = split(data, self.folds, self.seed)
-        table = np.ma.masked_invalid([self._score_grid(data, fold, grid) for fold in folds])
-        means = table.mean(axis=0).filled(-np.inf)
+        trials, metric, table = [(each, COSTS) for each in grid], METRICS[self.metric], []
+        for fold in split(data, self.folds, self.seed):
+            classes, paths = self.held_out_scores(data, fold, trials)
+            truth = data.labels[fold[1]]
+            table.append([[metric(truth, classes, scores) for scores in path] for path in paths])
+        means = np.ma.masked_invalid(table).mean(axis=0).filled(-np.inf)
         tried = [
             Tuned(candidate, C, float(means[i, j]))
             for i, candidate in enumerate(grid)
@@ -62,28 +66,19 @@ class Search:
         ]
         return [best([each for each in tried if each.candidate.name == name]) for name in names]
 
-    def held_out_scores(self, data: Dataset, fold: Fold, tuned: Tuned) -> tuple[Array, Floats]:
-        """Train on a fold's first rows, and return the classes and the scores of its second."""
-        (train, test), kernel = fold, tuned.candidate.kernel
-        ((_, X),) = _views(data, fold, [tuned.candidate])
-        classes, (scores,) = scores_for_costs(
-            kernel, [tuned.C], X[train], data.labels[train], X[test], class_weight=self.class_weight
-        )
-        return classes, scores
+    def held_out_scores(
+        self, data: Dataset, fold: Fold, trials: Sequence[tuple[Candidate, Sequence[float]]]
+    ) -> tuple[Strings, list[list[Floats]]]:
+        """Train on a fold's first rows; return the classes, and each trial's scores for each C."""
+        classes, codes, weights = self.weigh(data.labels[fold[0]])
+        views = dict(_views(data, fold, {candidate.components for candidate, _ in trials}))
 
-    def _score_grid(self, data: Dataset, fold: Fold, grid: Sequence[Candidate]) -> Floats:
-        scores = np.empty((len(grid), len(COSTS)))
-        for members, X in _views(data, fold, grid):
-            scores[members] = cross_validate(
-                [grid[i].kernel for i in members],
-                COSTS,
-                X,
-                data.labels,
-                [fold],
-                metric=METRICS[self.metric],
-                class_weight=self.class_weight,
-            )[..., 0]
-        return scores
+        def run(trial: tuple[Candidate, Sequence[float]]) -> list[Floats]:
+            (candidate, costs), X = trial, views[trial[0].components]
+            points = candidate.fitted(X[: len(codes)]).embed(X)
+            return held_out_scores(points, codes, weights, costs)
+
+        return classes, list(map_threads(run, trials))
 
 
 def best(tuned: Sequence[Tuned]) -> Tuned:
@@ -91,26 +86,11 @@ def best(tuned: Sequence[Tuned]) -> Tuned:
     return max(tuned, key=lambda each: each.score)
 
 
-def sample(data: Dataset, rows: int, seed: int) -> Dataset:
-    """Return the data, or about `rows` of them if they are more."""
-    return data[draw_rows(data.labels, rows, seed, least=RARE_CLASS_ROWS)]
-
-
-def split(data: Dataset, folds: int, seed: int) -> list[Fold]:
-    """Return training and test rows, with the classes in proportion and no group divided."""
-    if data.columns.group is None:
-        splitter, groups = StratifiedKFold(folds, shuffle=True, random_state=seed), None
-    else:
-        splitter, groups = StratifiedGroupKFold(folds, shuffle=True, random_state=seed), data.groups
-    return [fold for fold in splitter.split(data.labels, data.labels, groups) if len(fold[1])]
-
-
 def _views(
-    data: Dataset, fold: Fold, grid: Sequence[Candidate]
-) -> Iterator[tuple[list[int], Floats]]:
-    """Yield the candidates that share a reduction, with all rows as the training rows teach."""
-    training = data.cells[fold[0]]
+    data: Dataset, fold: Fold, reductions: set[int | None]
+) -> Iterator[tuple[int | None, Floats]]:
+    """Yield each reduction of the training rows and then the test rows, as the former teach."""
+    training, cells = data.cells[fold[0]], data.cells[np.concatenate(fold)]
     preparation = Preparation.learn(training)
-    for components in dict.fromkeys(candidate.components for candidate in grid):
-        members = [i for i, candidate in enumerate(grid) if candidate.components == components]
-        yield members, preparation.reduced(training, components)(data.cells)
+    for components in reductions:
+        yield components, preparation.reduced(training, components)(cells)

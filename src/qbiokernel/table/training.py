@@ -1,23 +1,25 @@
 """Fitting a model to keep: a tuned classifier, or without labels an anomaly detector."""
 
 from collections.abc import Sequence
-from dataclasses import replace
 from typing import Any
 
 import numpy as np
 
 from qbiokernel.errors import InputError
+from qbiokernel.kernels.base import check_number
 from qbiokernel.svm.calibration import fit_temperature
-from qbiokernel.svm.estimators import KernelOneClassSVM, KernelSVC, weigh_classes
 from qbiokernel.svm.models import Classifier, Detector
+from qbiokernel.svm.training import Solver, train_classes, train_one_class
 from qbiokernel.table.candidates import DEFAULT_QUBITS, Candidate, candidates, kernel_names
 from qbiokernel.table.dataset import Dataset, Source, read_dataset
+from qbiokernel.table.folds import sample, split
 from qbiokernel.table.model import TableModel
 from qbiokernel.table.preparation import Preparation
-from qbiokernel.table.search import Search, Tuned, best, sample, split
+from qbiokernel.table.search import Search, Tuned, best
 
 FOLDS = 5
 TUNING_ROWS = 2000
+NOT_CONVERGED = "The solver has not converged, so the model may be poor: try another --kernel."
 
 
 def fit(
@@ -48,30 +50,38 @@ def fit(
         The share of the training rows that a detector may flag.
     """
     names, search = kernel_names(kernel), Search(metric, qubits, FOLDS, TUNING_ROWS, seed)
+    check_number("nu", nu)
+    if nu > 1:
+        raise InputError(f"nu is a share of the rows, at most 1, not {nu}")
     data = read_dataset(source, label, group, ignore, keep, categorical)
     preparation = Preparation.learn(data.cells)
+    tuned = None if label is None else best(search.tune(data, names))
+    candidate = tuned.candidate if tuned else _for_detection(names, len(preparation.means), qubits)
+    preparation = preparation.reduced(data.cells, candidate.components)
+    X, solver = preparation(data.cells), Solver()
+    fitted = candidate.fitted(X)
+    points = solver.prepare(fitted.embed(X))
+
     svm: Classifier | Detector
     details: dict[str, Any]
-    if label is None:
-        candidate = _for_detection(names, len(preparation.means), qubits)
-        preparation = preparation.reduced(data.cells, candidate.components)
-        svm = KernelOneClassSVM(candidate.kernel, nu).fit(preparation(data.cells)).model_
+    if tuned is None:
+        trained = train_one_class(solver, points, np.ones(len(X)), nu)
+        svm = Detector(fitted, X[trained.support], trained.decision, X.shape[1], None)
         details = {"nu": nu}
     else:
-        tuned = best(search.tune(data, names))
-        candidate = tuned.candidate
-        preparation = preparation.reduced(data.cells, candidate.components)
-        estimator = KernelSVC(candidate.kernel, tuned.C, class_weight=search.class_weight)
-        estimator.fit(preparation(data.cells), data.labels)
-        svm = replace(estimator.model_, temperature_=_temperature(data, search, tuned))
+        classes, codes, weights = search.weigh(data.labels)
+        (trained,) = train_classes(solver, points, codes, weights, [tuned.C])
+        fields = fitted, X[trained.support], trained.decision, X.shape[1], None
+        svm = Classifier(*fields, classes, _temperature(data, search, tuned))
         details = {"C": tuned.C, "metric": metric, "tuning_score": tuned.score}
     training = {
         "rows": len(data),
-        "support_vectors": len(svm.support_vectors_),
+        "support_vectors": len(trained.support),
         "kernel": candidate.name,
         "settings": candidate.settings,
     }
-    return TableModel(data.columns, preparation, svm, training | details, data.notes)
+    notes = data.notes if trained.converged else [*data.notes, NOT_CONVERGED]
+    return TableModel(data.columns, preparation, svm, training | details, notes)
 
 
 def _for_detection(names: Sequence[str], features: int, qubits: int) -> Candidate:
@@ -87,9 +97,10 @@ def _for_detection(names: Sequence[str], features: int, qubits: int) -> Candidat
 def _temperature(data: Dataset, search: Search, tuned: Tuned) -> float:
     """Calibrate on held-out rows, in folds that keep groups whole."""
     data = sample(data, search.rows, search.seed)
-    classes, codes, weights = weigh_classes(data.labels, search.class_weight, np.ones(len(data)))
+    classes, codes, weights = search.weigh(data.labels)
     folds = split(data, search.folds, search.seed)
     folds = [fold for fold in folds if len(np.unique(codes[fold[0]])) == len(classes)]
-    scores = np.concatenate([search.held_out_scores(data, fold, tuned)[1] for fold in folds])
+    trials = [(tuned.candidate, [tuned.C])]
+    scores = np.concatenate([search.held_out_scores(data, fold, trials)[1][0][0] for fold in folds])
     rows = np.concatenate([test for _, test in folds])
     return fit_temperature(scores, codes[rows], weights[rows])
