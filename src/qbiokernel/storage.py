@@ -53,6 +53,9 @@ class Stored:
         fields = dataclasses.fields(this) if dataclasses.is_dataclass(this) else ()
         return {field.name: getattr(self, field.name) for field in fields}
 
+    def try_out(self) -> None:
+        """Use the object once it is read, so that damage shows then and not in mid-analysis."""
+
 
 def write(path: PathLike, kind: str, content: Mapping[str, Any]) -> None:
     """Write JSON values, arrays and `Stored` objects, nested at will, as a file of one `kind`."""
@@ -166,6 +169,7 @@ def _decode(value: Any, archive: zipfile.ZipFile, seen: set[int]) -> Any:
             stored = _class_named(name)(**_decode(fields, archive, seen))
             attributes = _decode(learnt, archive, seen)
             vars(stored).update({k: v for k, v in attributes.items() if _is_learnt(k)})
+            stored.try_out()
             return stored
         case dict():
             raise ValueError(f"unknown entry {list(value)}")

@@ -85,6 +85,10 @@ def test_what_cannot_be_saved_leaves_the_old_file_alone(tmp_path):
         (b'"kind": "model"', b'"kind": "torsion density"', "is a torsion density file"),
         (b"RBFKernel", b"user.Mine", "needs the class Mine"),
         (b'"support_vectors_"', b'"other"', "damaged"),
+        (b'"scale_": ', b'"scale_": "x", "other": ', "damaged"),
+        (b'"scale_": ', b'"scale_": NaN, "other": ', "damaged"),
+        (b'"temperature_": ', b'"temperature_": -', "damaged"),
+        (b'"feature_names_in_": null', b'"feature_names_in_": 1', "damaged"),
     ],
 )
 def test_a_file_of_another_version_or_kind_is_named_so(saved, tmp_path, old, new, message):

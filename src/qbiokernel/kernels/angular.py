@@ -73,6 +73,7 @@ class PeriodicEncoding(Encoding):
         return tensor_product(self.embed(X).registers)
 
     def embed(self, X: Floats, *, normalize: bool = True) -> "HarmonicStates":
+        check_dense_size(X.size, self.harmonics + 1)
         step = np.exp(1j * wrap(X.T))
         powers = np.empty((self.harmonics + 1, *step.shape), complex)  # harmonic, angle, row
         powers[0] = (self.harmonics + 1) ** -0.5

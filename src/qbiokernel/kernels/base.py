@@ -18,9 +18,10 @@ class Component(Stored):
 
     def __post_init__(self) -> None:
         """Check the fields. Runs on construction and after `set_params`."""
-        for name, value in self.field_values().items():
-            if name == "encoding" and not isinstance(value, Encoding | None):
-                raise InputError(f"encoding must be an object such as QubitEncoding(), not {value}")
+        # An encoding may be None only where that is its default.
+        encoding, default = getattr(self, "encoding", None), getattr(type(self), "encoding", ...)
+        if "encoding" in vars(self) and not (isinstance(encoding, Encoding) or encoding is default):
+            raise InputError(f"encoding must be an object such as QubitEncoding(), not {encoding}")
 
     def get_params(self, deep: bool = True) -> dict[str, Any]:
         """Return the fields and, if `deep`, their own fields as ``field__name``."""

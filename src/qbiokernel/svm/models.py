@@ -33,8 +33,14 @@ class Model(storage.Stored):
     feature_names_in_: list[str] | None
 
     def __post_init__(self) -> None:
-        if len(self.support_vectors_) != self.decision_.n_support.sum():
+        count = self.decision_.n_support.sum()
+        if self.support_vectors_.shape not in ((count,), (count, self.n_features_in_)):
             raise InputError("the model's support vectors are damaged: train it again")
+
+    def try_out(self) -> None:
+        with np.errstate(all="ignore"):
+            if not np.isfinite(self.pair_margins(np.ones((1, self.n_features_in_)))).all():
+                raise ValueError("its scores are not finite")
 
     def decision_function(self, X: ArrayLike) -> Floats:
         """Return scores of shape (n,), or (n, classes) for three classes or more."""
@@ -77,6 +83,13 @@ class Classifier(Model):
 
     classes_: Array
     temperature_: float | None = None
+
+    def try_out(self) -> None:
+        super().try_out()
+        if self.classes_.shape != self.decision_.n_support.shape or not (
+            self.temperature_ is None or self.temperature_ > 0
+        ):
+            raise ValueError("its classes or its temperature do not fit")
 
     def predict(self, X: ArrayLike) -> Array:
         """Return the class with the highest score, for each row."""

@@ -64,6 +64,9 @@ class TorsionModels:
         models = [self.rbf, self.quantum, *self.favored.values(), *self.allowed.values()]
         if not (
             self.counts.shape == self.mask.shape == (SIDE, SIDE)
+            and self.mask.dtype == bool
+            and self.counts.dtype.kind == "u"
+            and self.counts[self.mask].any()
             and self.favored.keys() == self.allowed.keys()
             and all(isinstance(model, Classifier) for model in models)
         ):
