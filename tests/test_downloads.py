@@ -38,3 +38,10 @@ def test_a_body_past_the_limit_is_refused(service):
     service.routes["/a"] = bytes(2000)
     with pytest.raises(LimitError):
         fetch_bytes(f"{service.url}/a", max_bytes=1000)
+
+
+@pytest.mark.parametrize("setting", ["soon", "0", "nan"])
+def test_a_time_out_that_is_no_number_of_seconds_is_named(service, monkeypatch, setting):
+    monkeypatch.setenv("QBIOKERNEL_TIMEOUT", setting)
+    with pytest.raises(DownloadError, match="QBIOKERNEL_TIMEOUT"):
+        fetch_bytes(service.url)

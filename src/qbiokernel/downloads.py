@@ -3,6 +3,7 @@
 import hashlib
 import os
 import time
+from contextlib import suppress
 from pathlib import Path
 
 from qbiokernel.errors import DownloadError, LimitError, NotFoundError, OutputError
@@ -48,7 +49,7 @@ def fetch_bytes(url: str, *, max_bytes: int = MAX_BYTES) -> bytes:
     """Return the body that `url` answers with, or raise a `DownloadError` that names the cause."""
     import httpx
 
-    timeout_s = float(os.environ.get("QBIOKERNEL_TIMEOUT", TIMEOUT_S))
+    timeout_s = _timeout_s()
     deadline = time.monotonic() + _DEADLINE_TIMEOUTS * timeout_s
     body = bytearray()
     try:
@@ -67,6 +68,14 @@ def fetch_bytes(url: str, *, max_bytes: int = MAX_BYTES) -> bytes:
     except (httpx.HTTPError, httpx.InvalidURL) as error:
         raise DownloadError(f"cannot reach {url}: {error}") from error
     return bytes(body)
+
+
+def _timeout_s() -> float:
+    setting = os.environ.get("QBIOKERNEL_TIMEOUT", TIMEOUT_S)
+    with suppress(ValueError):
+        if 0 < float(setting) < 1e6:
+            return float(setting)
+    raise DownloadError(f"QBIOKERNEL_TIMEOUT must be a number of seconds, not {setting!r}")
 
 
 def _check_status(url: str, status: int) -> None:

@@ -58,7 +58,8 @@ def main(arguments: Sequence[str] | None = None) -> None:
     except QbiokernelError as error:
         complain(str(error))
     except OSError as error:
-        complain(f"{error.filename}: {error.strerror}" if error.filename else str(error))
+        cause = error.strerror or str(error)
+        complain(f"{error.filename}: {cause}" if error.filename else cause)
     except MemoryError:
         complain("out of memory: try a smaller input")
     sys.exit(1)

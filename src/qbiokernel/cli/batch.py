@@ -139,8 +139,9 @@ class Batch:
 
     def finish(self) -> None:
         """End the command with status 1 if an input failed."""
-        if self.failed:
+        if self.failed and not self.single:
             tell(f"{self.failed:,} of {len(self.inputs):,} inputs failed.")
+        if self.failed:
             raise typer.Exit(1)
 
     def _outcomes(self, job: Job, journal: Journal | None) -> Generator[Outcome, None, None]:

@@ -69,7 +69,10 @@ def density(
 
             result = merge(map(recorded, outcomes))
         result = replace(result, credit=credit or result.credit)
-        result.save(output)
+        if any_counted := batch.failed < len(batch.inputs):
+            result.save(output)
+    if not any_counted:
+        batch.finish()
     tell(f"Wrote {output}.")
     if plot is not None:
         from qbiokernel.torsion.maps import density_figure

@@ -69,6 +69,8 @@ def count_job(
         from qbiokernel.torsion.residue_regions import well_ordered
 
         cells = cells[well_ordered(cells, favored)]
+        if len(cells) == 0:
+            raise InputError(f"{source.name} has no well-ordered residue")
     return _packed(*np.unique(cells, return_counts=True), "")
 
 
@@ -80,8 +82,6 @@ def merge(outcomes: Iterable[Outcome]) -> Density:
             cells, counts = np.frombuffer(outcome.payload, "<i8").reshape(2, -1)
             density.counts.ravel()[cells] += counts
             credits[outcome.summary["credit"]] = True
-    if not density.counts.any():
-        raise InputError("no input gave a residue, so there is no density")
     return replace(density, credit="; ".join(filter(None, credits)))
 
 
