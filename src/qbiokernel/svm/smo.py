@@ -72,7 +72,7 @@ class _Descent:
         gram = np.ascontiguousarray(points.gram(points))
         steps = min(self.steps_left, _STEPS_PER_ROW * len(beta))
         tol = max(goal, 0.9 * self.tol)
-        taken = _optimise_pairs(gram, beta, residual, problem.lower, problem.upper, tol, steps)
+        taken = optimise_pairs(gram, beta, residual, problem.lower, problem.upper, tol, steps)
         self.steps_left -= max(1, taken)
 
 
@@ -94,7 +94,7 @@ def _product(terms: Points, coefficients: Floats, points: Points) -> Floats:
 
 
 @compiled
-def _optimise_pairs(
+def optimise_pairs(
     gram: Floats,
     beta: Floats,
     residual: Floats,
