@@ -10,6 +10,7 @@ from qbiokernel.web import pages, security, state
 from qbiokernel.web.api import ecg, kernel, maps, shapes, torsion
 from qbiokernel.web.failures import answer_failure
 from qbiokernel.web.settings import Settings
+from qbiokernel.web.uploads import UploadRequest
 
 API_ROOT = "/api/v1"
 _OTHER_FIELDS = 10  # that a form may have beside its files
@@ -21,6 +22,7 @@ def create_app(settings: Settings | None = None) -> APIFlask:
     mimetypes.add_type("text/javascript", ".js")  # Windows' registry may say text/plain
     # APIFlask's own page of documentation would call a CDN.
     app = APIFlask(__name__, title="qbiokernel", version=version("qbiokernel"), docs_path=None)
+    app.request_class = UploadRequest
     app.config.update(
         DEBUG=False,  # whatever FLASK_DEBUG says
         MAX_CONTENT_LENGTH=settings.upload_bytes,

@@ -6,7 +6,7 @@ from pathlib import PureWindowsPath
 from apiflask import Schema
 from apiflask.fields import File
 from flask import request
-from marshmallow import RAISE, ValidationError, fields, pre_load, validate
+from marshmallow import ValidationError, fields, pre_load, validate
 from werkzeug.datastructures import FileStorage
 
 EXAMPLE = "example"  # the id, and the lasting token, of each shipped example
@@ -16,18 +16,19 @@ _NAME_CHARACTERS = 200
 class Fields(Schema):
     """A request's fields. A misspelt one is refused, since ignoring it would change the result."""
 
-    class Meta:
-        unknown = RAISE
-
     @pre_load
     def _refuse_what_would_be_ignored(self, data: object, **_: object) -> object:
-        if request.method == "POST":
-            for name in request.args:
+        given: list[tuple[str, Sequence[object]]]
+        given = [*request.args.lists(), *request.form.lists(), *request.files.lists()]
+        for name, values in given:
+            if name not in self.fields:
+                known = ", ".join(self.fields)
+                raise ValidationError(
+                    f"No such field. There are: {known}.", name[:_NAME_CHARACTERS]
+                )
+            if request.method == "POST" and name in request.args:
                 raise ValidationError("Send it as a field of the form, not in the address.", name)
-        given = request.args, request.form, request.files
-        for name, field in self.fields.items():
-            count = sum(len(part.getlist(name)) for part in given)
-            if count > 1 and not isinstance(field, fields.List):
+            if len(values) > 1 and not isinstance(self.fields[name], fields.List):
                 raise ValidationError("Send one at a time.", name)
         return data
 

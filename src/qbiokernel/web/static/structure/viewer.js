@@ -30,7 +30,8 @@ const OPTIONS = {
 const THEME = "qbiokernel";
 const LARGE_ATOMS = 30_000; // more are drawn coarsely, to keep turning smooth
 const BALL = { close: 0.7, perAngstrom: 0.02 }; // in carbon radii; from afar, by the model's radius
-const FOCUS = { minRadius: 16, extraRadius: 4, durationMs: 250 };
+const FLIGHT_MS = matchMedia("(prefers-reduced-motion)").matches ? 0 : 250; // of the camera
+const FOCUS = { minRadius: 16, extraRadius: 4, durationMs: FLIGHT_MS };
 
 const asNumber = (name) => Number.parseInt(colour(name).slice(1), 16);
 const asSchema = (r) => ({
@@ -66,6 +67,7 @@ async function create(onPick) {
   if (!plugin.canvas3d) throw new Error("this browser has no WebGL");
   plugin.canvas3d.setProps({
     camera: { helper: { axes: { name: "off", params: {} } } },
+    cameraResetDurationMs: FLIGHT_MS,
     cameraClipping: { radius: 0 },
     multiSample: { mode: "off" },
     postprocessing: { occlusion: { name: "off", params: {} } },
@@ -162,8 +164,9 @@ export async function select(residue, approach) {
 /** Bring one chain into view, or everything. */
 export function frame(chain) {
   if (!structure) return;
-  if (chain === undefined) viewer.plugin.managers.camera.reset();
-  else viewer.structureInteractivity({ elements: { auth_asym_id: chain }, action: "focus" });
+  if (chain === undefined) return viewer.plugin.managers.camera.reset();
+  const elements = { auth_asym_id: chain };
+  viewer.structureInteractivity({ elements, action: "focus", focusOptions: FOCUS });
 }
 
 const extras = new Map();
