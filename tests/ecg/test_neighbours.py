@@ -28,4 +28,11 @@ def test_family_mean_finds_a_rare_shape_among_thousands_of_beats():
     kind = generator.choice(3, 3000, p=[0.8, 0.19, 0.01])
     shapes = forms[kind] + generator.normal(0, 0.05, (3000, 32)).astype(np.float32)
     noisy = kind + generator.normal(0, 0.3, 3000)
-    assert np.abs(family_mean(noisy, shapes, forms[0]) - kind).max() < 0.2
+    assert np.abs(family_mean(noisy[:, None], shapes, forms[0])[:, 0] - kind).max() < 0.2
+
+
+def test_a_beat_with_no_relative_keeps_its_own_value():
+    forms = np.random.default_rng(0).normal(size=(2, 32)).astype(np.float32)
+    kind = np.array([0] * 11 + [1])
+    means = family_mean(kind[:, None], forms[kind], forms[0])
+    np.testing.assert_allclose(means[:, 0], kind, atol=1e-3)

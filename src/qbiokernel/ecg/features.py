@@ -23,6 +23,8 @@ from qbiokernel.ecg.waves import Waves
 class Feature:
     """What a feature means, and what to call a `low` or a `high` value of it.
 
+    A value without a name is never given as a reason: it is harmless, or told by another feature.
+
     Kernels see asinh(value / `knee`) where there is a knee, which spreads the small values on
     which labels turn and draws in the large ones.
     """
@@ -43,6 +45,9 @@ FEATURES = {
     "previous_timing": Feature(
         "the same ratio for the beat before", "after an early beat", "after a late beat", 0.15
     ),
+    "next_timing": Feature(
+        "the same ratio for the beat after", "next beat early", "next beat late", 0.15
+    ),
     "pause": Feature(
         "log of the interval after the beat over the one before",
         "next beat sooner",
@@ -60,9 +65,7 @@ FEATURES = {
         "",
         "unlike the dominant beat",
     ),
-    "previous_shape": Feature(
-        "difference of the QRS before from the dominant one, from 0 to 1", "", "after an odd beat"
-    ),
+    "family_shape": Feature("the mean of that over all the beats of this shape", "", ""),
     "st_t": Feature(
         "log departure of the ST-T segment from the dominant beat's, over beats of this shape",
         "",
@@ -78,6 +81,7 @@ FEATURES = {
         "",
         "P wave different or absent",
     ),
+    "p_change": Feature("the same difference from the P waves nearby", "", ""),
     "p_steadiness": Feature("correlation among the P waves nearby", "no steady P waves", ""),
     "pacing": Feature("evidence that the dominant beat is paced, from 0 to 1", "", "paced rhythm"),
 }
@@ -157,25 +161,31 @@ def describe_beats(signal: Floats, positions: Ints, after_gap: Bools | None = No
     )
 
     slow_pace = intervals.mean(400)
-    p_wave, p_steadiness = shapes.p_waves(
+    p_wave, p_change, p_steadiness = shapes.p_waves(
         intervals.longer_than(0.04, 0.02), step(intervals.before - slow_pace, 0, 0.04)
     )
     irregular = irregularity(intervals.scatter(shapes.typical), p_steadiness)
     shape, st_t = shapes.unlikeness()
+    # Slopes decide kinship, so a normal beat on a swaying baseline stays among its own.
+    family = family_mean(
+        np.column_stack([shape, st_t]), np.diff(shapes.own), np.diff(shapes.dominant)
+    )
     normal = intervals.expected(shapes.typical)
     widths = np.log(bluntness_ms * width_ms) / 2
     columns = {
         "timing": _timing(intervals, normal, shape) * (1 - irregular),
         "previous_timing": preceding(intervals.before) - normal,
+        "next_timing": following(intervals.before) - normal,
         "pause": following(intervals.before) - intervals.before,
         "pace": intervals.pace - slow_pace,
         "shape": shape,
-        "previous_shape": np.append(0, (shapes.mismatch / (shapes.mismatch + 0.1))[:-1]),
-        "st_t": family_mean(st_t, shapes.own, shapes.dominant),
+        "family_shape": family[:, 0],
+        "st_t": family[:, 1],
         "qrs_bluntness": np.log(bluntness_ms),
         "qrs_width": np.log(width_ms),
         "relative_width": widths - nearby_mean(widths, shapes.weights, 12),
         "p_wave": p_wave,
+        "p_change": p_change,
         "p_steadiness": p_steadiness,
         "pacing": np.full(len(positions), _pacing(shapes, intervals, width_ms)),
     }

@@ -10,7 +10,7 @@ from qbiokernel.ecg.waves import difference, differences
 _PRIOR_WEIGHT = 0.01  # of the overall mean, which takes over where no neighbour has any weight
 _FAMILY_BLOCK = 128
 _FAMILY_CANDIDATES = 384
-_OWN_WEIGHT = 0.3  # about that of the nearest relative
+_KINSHIP = 0.06  # the `difference` at which a beat counts 1/e as a relative
 
 
 def nearby_mean(values: Floats, weights: Floats, reach: float) -> Floats:
@@ -38,7 +38,7 @@ def nearby_quantile(values: Floats, chosen: Bools | None, reach: int, q: float =
 
 
 def family_mean(values: Floats, shapes: Floats, template: Floats) -> Floats:
-    """Return for each beat the mean of `values` over the beats shaped like it.
+    """Return for each beat the mean of each column of `values` over the beats shaped like it.
 
     An ectopic focus repeats its shape and noise does not, so this keeps the one and averages the
     other away. Beats of one shape are equally far from `template`: sorted by that distance,
@@ -55,11 +55,9 @@ def family_mean(values: Floats, shapes: Floats, template: Floats) -> Floats:
             slice(first, first + _FAMILY_CANDIDATES),
         )
         apart = differences(shapes[block], shapes[others])
-        np.fill_diagonal(apart[:, start - first :], 2)
-        apart *= -1 / (0.01 + 1.5 * np.abs(apart.min(axis=1, keepdims=True)))
+        apart *= -1 / _KINSHIP
         kinship = np.exp(np.maximum(apart, -30, out=apart), out=apart)  # no slow subnormals
-        np.fill_diagonal(kinship[:, start - first :], _OWN_WEIGHT)
-        means[order[block]] = kinship @ values[others] / kinship.sum(axis=1)
+        means[order[block]] = kinship @ values[others] / kinship.sum(axis=1, keepdims=True)
     return means
 
 

@@ -110,7 +110,7 @@ def irregularity(scatter: Floats, p_steadiness: Floats) -> Floats:
     and svdb. The floor on steadiness spares a regular rhythm whose P waves are too small to see.
     """
     evidence = 5 * np.log(scatter + 0.005) - 12 * np.maximum(p_steadiness, 0.25) + 19
-    return nearby_mean(step(evidence, 0, 0.6), np.ones(len(evidence)), 5)
+    return nearby_mean(step(evidence, 0, 0.6), np.ones(len(evidence)), 20)
 
 
 def _held(pace: Floats) -> Floats:

@@ -90,8 +90,8 @@ class Shapes:
         st_t = np.log(np.sqrt(size) + 0.01)
         return unlike, st_t - typical_quantile(st_t, self.typical, 0.5)
 
-    def p_waves(self, late: Floats, unhurried: Floats) -> tuple[Floats, Floats]:
-        """Return how unlike the patient's P wave each beat's is, and how steady P waves are nearby.
+    def p_waves(self, late: Floats, unhurried: Floats) -> tuple[Floats, Floats, Floats]:
+        """Return how unlike the patient's each P wave is, how unlike those nearby, and steadiness.
 
         Templates come from `late` beats, whose P wave is clear of the T wave before it. The
         patient's own also favours beats that are `unhurried` by the standard of many minutes,
@@ -109,11 +109,13 @@ class Shapes:
         size = inner(slopes, slopes)
         weights = trust * (np.roll(self.typical, 1) + 0.1) / (size + np.median(size) + TINY)
         weights /= weights.mean() + TINY
-        agreement = correlation(slopes, nearby_mean(slopes, weights, _P_REACH))
-        steadiness = nearby_mean(agreement, trust + 1e-3, _STEADINESS_REACH)
+        nearby = nearby_mean(slopes, weights, _P_REACH)
+        steadiness = nearby_mean(correlation(slopes, nearby), trust + 1e-3, _STEADINESS_REACH)
         sinus = np.average(slopes, axis=0, weights=weights * unhurried + TINY)
-        unlike = np.log(difference(slopes, sinus) + 0.03)
-        return seen * (unlike - typical_quantile(unlike, self.typical, 0.25)), steadiness
+        unlike, change = (np.log(difference(slopes, usual) + 0.03) for usual in (sinus, nearby))
+        unlike -= typical_quantile(unlike, self.typical, 0.25)
+        change -= nearby_quantile(change, self.typical, 15, 0.4)
+        return seen * unlike, seen * change, steadiness
 
     def spike_lead_ms(self) -> float:
         """Return how long before the bulk of the dominant QRS its sharpest corners come.

@@ -22,26 +22,26 @@ from qbiokernel.svm.models import Classifier, Detector
 
 # The features and settings were chosen by leaving patients out of DS1, svdb and the paced records.
 CLASSIFIER_FEATURES = [
-    *("timing", "previous_timing", "shape", "previous_shape", "st_t", "qrs_bluntness"),
-    *("qrs_width", "relative_width", "p_wave", "p_steadiness", "pacing"),
+    *("timing", "previous_timing", "next_timing", "family_shape", "st_t", "qrs_bluntness"),
+    *("qrs_width", "relative_width", "p_change", "p_steadiness", "pacing"),
 ]
-CLASSIFIER_KERNEL = AngleDistanceKernel(QubitEncoding(0.15), gamma=0.1, normal_label="N")
-COST = 12.0
+CLASSIFIER_KERNEL = AngleDistanceKernel(QubitEncoding(0.1), gamma=0.03, normal_label="N")
+COST = 8.0
 DETECTOR_FEATURES = ["timing", "pause", "pace", "shape", "st_t", "p_wave"]
 # A larger γ isolates the beats nearest the reference, which are few, and flags them.
 DETECTOR_KERNEL = AngleDistanceKernel(QubitEncoding(0.25), gamma=0.02)
 NU = 0.3  # a large ν ranks best; the flag is set apart from it, at FLAGGED_SHARE
 FLAGGED_SHARE = 0.02  # of the normal training beats
 
-SAMPLE_BEATS = 6000  # twice as many double the time to label, and add 0.002 to V's F1
+SAMPLE_BEATS = 6000  # twice as many double the time to label, and add 0.001 to V's F1
 DETECTOR_BEATS = 600
 MIN_BEATS = 10  # normal, and abnormal
 
-_SECOND_LEAD_WEIGHT = 0.5
-_ABNORMAL_WEIGHT = 1.4
+_ABNORMAL_WEIGHT = 2.2
 _LEAST_ABNORMAL = 0.08  # of the sample, if there are enough: a Holter may hold one in a thousand
 _PACED_WEIGHT = 4  # paced patients are few, and every class looks different in them
-_PLENTY = 500  # beats of one class in one record, beyond which each counts for less
+_FUSION_WEIGHT = 2  # fusion beats lie between N and V, and at their own share would never win
+_PLENTY = 150  # beats of one class in one record, beyond which each counts for less
 _CALIBRATION_FOLDS = 5
 
 
@@ -134,9 +134,9 @@ def patient_folds(labels: Array, patients: Array, count: int, seed: int) -> list
 def _chances(examples: Examples) -> Floats:
     labels, index, counts = np.unique(examples.labels, return_inverse=True, return_counts=True)
     weights = np.where(labels == "N", 1, _ABNORMAL_WEIGHT * np.sqrt(_PLENTY / counts).clip(max=1))
+    weights[labels == "F"] *= _FUSION_WEIGHT
     chances: Floats = (weights * (labels != NO_BEAT))[index] * ~examples.hidden
-    chances *= np.where(examples.features.columns(["pacing"])[:, 0] > 0.5, _PACED_WEIGHT, 1)
-    return chances * (_SECOND_LEAD_WEIGHT if examples.is_second_lead else 1)
+    return chances * np.where(examples.features.columns(["pacing"])[:, 0] > 0.5, _PACED_WEIGHT, 1)
 
 
 def _fit_classifier(rows: Floats, labels: Strings) -> Classifier:
