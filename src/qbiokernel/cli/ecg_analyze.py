@@ -32,7 +32,7 @@ def analyze(
     records: Annotated[
         list[str] | None,
         typer.Argument(
-            metavar="RECORD...", help="WFDB records, EDF files, text exports, or folders of them."
+            metavar="RECORD", help="WFDB records, EDF files, text exports, or folders of them."
         ),
     ] = None,
     example: Annotated[

@@ -19,7 +19,7 @@ def train(
     sources: Annotated[
         list[str],
         typer.Argument(
-            metavar="RECORD...",
+            metavar="RECORD",
             help="Annotated WFDB records, folders of them, or the databases mitdb and svdb.",
         ),
     ],

@@ -12,12 +12,12 @@ from typing import Any
 import wfdb
 
 from qbiokernel.arrays import Floats
+from qbiokernel.ecg.formats.wfdb_plain import FILE_NAME
 from qbiokernel.ecg.recording import Lead, Recording
 from qbiokernel.errors import InputError, LimitError, QbiokernelError
 
 MAX_HEADER_BYTES = 2**22
 NO_FILE = "~"  # WFDB's name for a gap between segments, or a signal that is not stored
-_PLAIN_NAME = re.compile(r"[\w-][\w.-]*")
 
 
 def read_wfdb(path: Path, source: str) -> Recording:
@@ -103,7 +103,7 @@ def _read_header(path: Path) -> Any:
 
 def _beside(header: Path, name: str) -> Path:
     """Return the path of a file that a header names, which must lie in the header's folder."""
-    if not _PLAIN_NAME.fullmatch(name):
+    if not re.fullmatch(FILE_NAME, name):
         raise InputError(f"{header.name} names {name!r}, which is not a file in its own folder")
     path = header.with_name(name)
     if not path.is_file():
