@@ -83,3 +83,9 @@ def test_preparation_equals_scikit_learns_pipeline_on_unseen_rows():
     spread = np.sqrt(known.transform(X[:200]).var(axis=0).mean())
     reduced = preparation.reduced(cells[:200], 3)
     assert_allclose(reduced(cells[200:]), known.transform(X[200:]) / spread, atol=1e-9)
+
+
+def test_dates_that_a_spreadsheet_turned_into_numbers_are_left_out(clinic):
+    days = np.random.default_rng(0).integers(45_000, 45_400, clinic.height)
+    columns = read_dataset(clinic.with_columns(visit_date=days), "outcome").columns
+    assert columns.left_out["visit_date"] == "a date"

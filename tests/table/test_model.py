@@ -10,7 +10,7 @@ import pytest
 from numpy.testing import assert_allclose
 from polars.testing import assert_frame_equal
 from sklearn.datasets import load_breast_cancer
-from sklearn.metrics import roc_auc_score
+from sklearn.metrics import balanced_accuracy_score, roc_auc_score
 
 from qbiokernel.errors import InputError
 from qbiokernel.table import fit, load_model, predict, training
@@ -58,6 +58,14 @@ def test_without_a_label_a_detector_learns_the_normal_rows(kernel):
     assert roc_auc_score(1 - benign[unseen], rows["anomaly"]) > 0.93
     assert rows["flagged"].to_numpy()[benign[unseen] == 1].mean() < 0.12
     assert (rows["flagged"] == (rows["anomaly"] > 0)).all()
+
+
+def test_tuning_by_auc_does_not_pick_a_model_that_ranks_well_and_labels_badly():
+    X, y = load_breast_cancer(return_X_y=True)
+    cancer = pl.DataFrame(X).with_columns(y=y.astype(str))
+    shuffled = cancer.sample(fraction=1, shuffle=True, seed=4)  # AUC alone gets 0.54 here
+    rows = predict(shuffled[100:], fit(shuffled[:100], "y")).rows
+    assert balanced_accuracy_score(rows["y"], rows["prediction"]) > 0.9
 
 
 def test_100_000_rows_fit_without_a_gram_matrix(monkeypatch):

@@ -10,6 +10,7 @@ from qbiokernel.errors import InputError
 from qbiokernel.storage import Stored
 from qbiokernel.tables import LINE, NotANumberError, Table, fold, survey
 
+MAX_TABLE_ROWS = 10_000_000
 FEW_VALUES = 10  # a column with no more is a set of categories, whatever it is called
 
 _PERSON = r"(patient|subject|participant|person|donor|animal|mouse|individual)"
@@ -17,6 +18,7 @@ _THING = rf"({_PERSON}|sample|case|record|specimen|row|serial)"
 _SURELY_ID = re.compile(rf"(.* )?(id|uuid|identifier)|id .*|{_THING}id|unnamed: 0|mrn")
 _MAYBE_ID = re.compile(rf"{_THING}( ?(code|name|number|code number|no\.?|nr|#))?|name|accession")
 _PERSON_ID = re.compile(rf"{_PERSON}( ?(id|code|name|number|no\.?|nr|#))?|mrn")
+_DATE = re.compile(r"(\w+ )?(date|timestamp)|date (of )?\w+")
 # Such as "12 mg", "5%", "$40", "<0.1" and the accountants' "(3.5)" and "3.5-".
 _ADORNED_NUMBER = r"^(\([\d.,]+\)|[<>~$€£] ?-?[\d.,]+|-?[\d.,]+(-| ?%| [^\d\s]\S{0,7}))$"
 
@@ -72,7 +74,8 @@ def read_columns(
     def read() -> pl.DataFrame:
         texts = [c for c in (label, group, *candidates) if c is not None and c not in numbers]
         try:
-            return table.read([c for c in candidates if c in numbers], texts, lines=True)
+            in_order = [c for c in candidates if c in numbers]
+            return table.read(in_order, texts, lines=True, max_rows=MAX_TABLE_ROWS)
         except NotANumberError as error:
             raise InputError(f"{error}; for a column of codes, pass --categorical") from error
 
@@ -134,6 +137,8 @@ def _names_rows(column: pl.Series, table: Table, frame: pl.DataFrame) -> str | N
     distinct = column.n_unique()
     if distinct <= FEW_VALUES:
         return None
+    if _DATE.fullmatch(_words(column.name)):  # also when a spreadsheet has made numbers of them
+        return "a date"
     if column.dtype.is_numeric():
         if distinct < len(column) or column.has_nulls() or (column != column.round()).any():
             return None

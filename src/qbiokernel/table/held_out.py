@@ -15,7 +15,7 @@ from qbiokernel.arrays import Floats, Ints
 from qbiokernel.kernels.points import Expansion, Points
 from qbiokernel.svm.decision import evidence
 from qbiokernel.svm.problem import Problem, Solution
-from qbiokernel.svm.smo import MAX_BLOCK, _optimise_pairs
+from qbiokernel.svm.smo import MAX_BLOCK, optimise_pairs
 from qbiokernel.svm.training import Solver, train_classes
 
 _STEPS_PER_ROW = 50  # past this, as for a linear kernel at a large C, the usual solvers win
@@ -70,7 +70,7 @@ class _WholeSolver(Solver):
         gram, budget = points.own_gram, _STEPS_PER_ROW * len(problem)
         residual = problem.target - gram @ beta
         bounds = problem.lower, problem.upper
-        steps = _optimise_pairs(gram, beta, residual, *bounds, self.tol, budget)
+        steps = optimise_pairs(gram, beta, residual, *bounds, self.tol, budget)
         solution = problem.solution(beta, residual, self.tol, steps)
         if solution.converged:
             return solution

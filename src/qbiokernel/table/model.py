@@ -10,7 +10,7 @@ from qbiokernel import storage
 from qbiokernel.outputs import PathLike
 from qbiokernel.svm.decision import winners
 from qbiokernel.svm.models import Classifier, Detector
-from qbiokernel.table.columns import Columns
+from qbiokernel.table.columns import MAX_TABLE_ROWS, Columns
 from qbiokernel.table.dataset import Source, as_table
 from qbiokernel.table.preparation import MAX_CATEGORIES, Cells, Preparation
 from qbiokernel.tables import LINE
@@ -104,7 +104,8 @@ def predict(source: Source, model: TableModel | PathLike) -> Predictions:
     columns = model.columns
     table = as_table(source, columns.features[:1])
     carried = [c for c in (*columns.ids, columns.group, columns.label) if c and table.find(c)]
-    frame = table.read(columns.numbers, [*columns.texts, *carried], lines=True)
+    texts = [*columns.texts, *carried]
+    frame = table.read(columns.numbers, texts, lines=True, max_rows=MAX_TABLE_ROWS)
     cells = Cells.of(frame, columns)
     results = _results(model, cells)
 

@@ -2,18 +2,23 @@
 
 from collections.abc import Iterator, Sequence
 from dataclasses import dataclass
+from itertools import chain, product
 
 import numpy as np
 
 from qbiokernel.arrays import Floats, Ints, Strings
 from qbiokernel.errors import InputError
 from qbiokernel.evaluation.metrics import METRICS
+from qbiokernel.svm.decision import winners
 from qbiokernel.table.candidates import COSTS, Candidate, candidates
 from qbiokernel.table.dataset import Dataset
 from qbiokernel.table.folds import Fold, sample, split
 from qbiokernel.table.held_out import held_out_scores
 from qbiokernel.table.preparation import Preparation
 from qbiokernel.threads import map_threads
+
+# AUC ignores the threshold, so alone it can pick a model that gives nearly every row one class.
+LABELLING_SLACK = 0.05  # of balanced accuracy, behind the same kernel's best setting
 
 
 @dataclass(frozen=True)
@@ -44,8 +49,7 @@ class Search:
 
         Classes count equally, but for accuracy, in which rows do.
         """
-        classes, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
-        balanced = counts.mean() / counts[codes]
+        classes, codes, balanced = _balance(labels)
         return classes, codes, np.ones(len(codes)) if self.metric == "accuracy" else balanced
 
     def tune(self, data: Dataset, names: Sequence[str]) -> list[Tuned]:
@@ -53,18 +57,30 @@ class Search:
         data = sample(data, self.rows, self.seed)
         features = len(Preparation.learn(data.cells).means)
         grid = [each for name in names for each in candidates(name, features, self.qubits)]
-        trials, metric, table = [(each, COSTS) for each in grid], METRICS[self.metric], []
-        for fold in split(data, self.folds, self.seed):
-            classes, paths = self.held_out_scores(data, fold, trials)
-            truth = data.labels[fold[1]]
-            table.append([[metric(truth, classes, scores) for scores in path] for path in paths])
-        means = np.ma.masked_invalid(table).mean(axis=0).filled(-np.inf)
+        table = [self._score_grid(data, fold, grid) for fold in split(data, self.folds, self.seed)]
+        scores, labelling = np.ma.masked_invalid(table).mean(axis=0).filled(-np.inf).T
         tried = [
-            Tuned(candidate, C, float(means[i, j]))
-            for i, candidate in enumerate(grid)
-            for j, C in enumerate(COSTS)
+            Tuned(*pair, float(s)) for pair, s in zip(product(grid, COSTS), scores, strict=True)
         ]
-        return [best([each for each in tried if each.candidate.name == name]) for name in names]
+        chosen = []
+        for name in names:
+            own = np.flatnonzero([each.candidate.name == name for each in tried])
+            if self.metric == "auc":
+                own = own[labelling[own] >= labelling[own].max() - LABELLING_SLACK]
+            chosen.append(best([tried[i] for i in own]))
+        return chosen
+
+    def _score_grid(
+        self, data: Dataset, fold: Fold, grid: Sequence[Candidate]
+    ) -> list[tuple[float, float]]:
+        """Return the metric and the balanced accuracy of each candidate with each C."""
+        classes, paths = self.held_out_scores(data, fold, [(each, COSTS) for each in grid])
+        metric, truth = METRICS[self.metric], data.labels[fold[1]]
+        shares = _balance(truth)[2] / len(truth)
+        return [
+            (metric(truth, classes, scores), shares @ (classes[winners(scores)] == truth))
+            for scores in chain(*paths)
+        ]
 
     def held_out_scores(
         self, data: Dataset, fold: Fold, trials: Sequence[tuple[Candidate, Sequence[float]]]
@@ -84,6 +100,11 @@ class Search:
 def best(tuned: Sequence[Tuned]) -> Tuned:
     """Return the first with the highest score."""
     return max(tuned, key=lambda each: each.score)
+
+
+def _balance(labels: Strings) -> tuple[Strings, Ints, Floats]:
+    classes, codes, counts = np.unique(labels, return_inverse=True, return_counts=True)
+    return classes, codes, counts.mean() / counts[codes]
 
 
 def _views(
