@@ -212,3 +212,50 @@ def test_device_exports_equal_numpy(data, file, above, column, separator):
     known = np.loadtxt(path, skiprows=above, usecols=column, delimiter=separator, encoding="utf-8")
     assert len(table.preamble) == above
     assert_array_equal(table.numbers(table.columns[column], gaps=True)[0], known)
+
+
+def test_a_line_may_be_longer_than_the_csv_modules_largest_cell():
+    values = np.random.default_rng(0).normal(size=(4, 8000))
+    frame = pl.DataFrame(values).rename({"column_0": "first gene"})
+    table = open_table(frame.write_csv().encode())
+    np.testing.assert_array_equal(table.numbers("column_7999")[0], values[:, -1])
+
+
+def test_blank_lines_between_rows_leave_the_line_numbers_right():
+    frame = open_table(b"a,b\n\n1,2\n\n\n3,4\n5,6\n\n").read(["a"], lines=True)
+    assert frame.rows() == [(1, 3), (3, 6), (5, 7)]
+
+
+def test_a_column_may_have_the_name_of_our_own():
+    assert open_table(b"__line__,b\n7,2\n8,4\n").numbers("__line__ ")[0].tolist() == [7, 8]
+
+
+def test_a_stray_cell_far_from_the_table_is_refused_before_it_takes_memory():
+    file = io.BytesIO()
+    with xlsxwriter.Workbook(file) as book:
+        sheet = book.add_worksheet()
+        sheet.write_row("A1", ["a", "b"])
+        sheet.write("XFD1048576", "x")
+    with pytest.raises(LimitError, match="column XFD and row 1,048,576"):
+        open_table(file.getvalue())
+
+
+def test_short_rows_are_not_padded_without_bound():
+    header = ",".join(f"g{i}" for i in range(900)) + "\n"
+    table = open_table((header + ("1," * 899 + "1\n") * 200 + "1\n" * 100_000).encode())
+    with pytest.raises(InputError, match="far fewer cells"):
+        table.read(["g0"])
+
+
+def test_a_table_past_the_rows_asked_for_is_refused():
+    with pytest.raises(LimitError, match="over 2 rows"):
+        open_table(pl.DataFrame({"a": [1, 2, 3]})).read(["a"], max_rows=2)
+
+
+def test_a_panic_of_the_parquet_reader_becomes_one_line(monkeypatch):
+    def panic(stream):
+        raise pl.exceptions.PanicException("assertion failed: offset + len <= self.len()")
+
+    monkeypatch.setattr(pl, "scan_parquet", panic)  # which damage causes one varies by version
+    with pytest.raises(InputError, match="damaged"):
+        open_table(b"PAR1")

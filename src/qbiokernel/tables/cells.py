@@ -57,15 +57,14 @@ class Survey(NamedTuple):
 
 def survey(frame: pl.DataFrame) -> Survey:
     """Look through columns of text, all in one pass, since there may be thousands."""
-    plain = _tidy(pl.concat([pl.Series(dtype=pl.String), *frame], rechunk=True).fill_null(""))
-    point, comma, missing = (
-        flags.to_numpy().reshape(frame.width, frame.height)
-        for flags in (
-            plain.str.contains(_WITH_POINT),
-            plain.str.contains(_WITH_COMMA),
-            _is_missing(plain),
-        )
-    )
+    cells = pl.concat([pl.Series(dtype=pl.String), *frame], rechunk=True).fill_null("")
+    point = np.isfinite(cells.cast(pl.Float64, strict=False).to_numpy())
+    comma = cells.str.contains(_WITH_COMMA).to_numpy(writable=True)
+    missing, odd = np.zeros_like(point), np.flatnonzero(~point)
+    plain = _tidy(cells.gather(odd))  # most cells are plain numbers, and are spared this
+    point[odd], comma[odd] = plain.str.contains(_WITH_POINT), plain.str.contains(_WITH_COMMA)
+    missing[odd] = _is_missing(plain)
+    point, comma, missing = np.reshape([point, comma, missing], (3, frame.width, frame.height))
     numeric = 2 * (point | comma).sum(axis=1) > (~missing).sum(axis=1)
     proofs = zip((point & ~comma).any(axis=1), (comma & ~point).any(axis=1), strict=True)
     marks = [set(compress(".,", proof)) for proof in proofs]

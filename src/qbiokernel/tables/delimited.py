@@ -11,11 +11,12 @@ import numpy as np
 import polars as pl
 
 from qbiokernel.errors import InputError, LimitError
-from qbiokernel.tables.layout import SPACES, Layout, Row, is_comment, split_rows
+from qbiokernel.tables.layout import Layout
+from qbiokernel.tables.rows import LINE, SPACES, Row, is_comment, split_rows
 
-LINE = "__line__"
 BLOCK_CHARACTERS = 1 << 22
 MAX_LINE_CHARACTERS = 1 << 22
+MAX_ABSENT_CELLS = 1 << 26  # in one block: short rows are padded to the table's width
 
 _BLANK_LINE = re.compile(r"\n[ \t]*\n")
 _SUMMARY = re.compile(r"(grand )?totals?:?|(sum|mean|average):?", re.IGNORECASE)
@@ -38,36 +39,63 @@ def read_blocks(
     layout: Layout,
     columns: Sequence[str],
     plain_numbers: Collection[str],
-    max_bytes: int,
 ) -> Iterator[pl.DataFrame]:
     """Yield `columns` and `LINE`. Cells are text, or floats in `plain_numbers` if all parse."""
     for _ in layout.preamble:
         read_line(stream, name)
-    line, size = len(layout.preamble) + 1, 0
-    block = _next_block(stream, name)
+    line = len(layout.preamble) + 1
+    # Each column costs time in each block, so a wide table gets blocks of some hundred rows.
+    length = BLOCK_CHARACTERS * min(1 + len(layout.columns) // 1000, 32)
+    block = _next_block(stream, name, length)
     while block:
-        size += len(block)
-        if size > max_bytes:
-            raise LimitError(f"{name} holds over {max_bytes:,} bytes of text: split it into parts")
-        count = _count_lines(block)
-        frame = _split_quickly(block, count, layout, columns, plain_numbers)
-        if frame is None:
-            yield split_carefully(io.StringIO(block), name, layout, line).select(*columns, LINE)
-        else:
-            yield frame.with_row_index(LINE, line)
-        last, block = block, _next_block(stream, name)
+        frame, count = _split(block, name, layout, line, columns, plain_numbers)
+        yield frame
+        last, block = block, _next_block(stream, name, length)
         if not block:
             _refuse_totals(last, name, layout, line)
         line += count
 
 
-def _count_lines(block: str) -> int:
-    # Several times as fast as str.count, which took a tenth of the whole read.
-    return int(np.count_nonzero(np.frombuffer(block.encode(), np.uint8) == ord("\n")))
+def read_head(lines: Sequence[str], name: str, layout: Layout) -> pl.DataFrame:
+    """Return the data among a table's first lines, as text."""
+    above = len(layout.preamble)
+    block = "".join(lines[above:]).removesuffix("\n") + "\n"
+    frame, _ = _split(block, name, layout, above + 1, layout.columns, ())
+    return frame.select(pl.exclude(LINE).str.strip_chars())
 
 
-def _next_block(stream: TextIO, name: str) -> str:
-    block = stream.read(BLOCK_CHARACTERS) + read_line(stream, name)
+def _split(
+    block: str,
+    name: str,
+    layout: Layout,
+    first_line: int,
+    columns: Sequence[str],
+    plain_numbers: Collection[str],
+) -> tuple[pl.DataFrame, int]:
+    """Return a block's rows, and the number of its lines."""
+    ends = np.frombuffer(block.encode(), np.uint8) == ord("\n")  # str.count is several times slower
+    count, text = int(np.count_nonzero(ends)), block
+    lines = np.arange(first_line, first_line + count, dtype=np.uint32)
+    if not layout.blank_is_gap and (ends[0] or (ends[1:] & ends[:-1]).any()):
+        lines = lines[np.diff(np.flatnonzero(ends), prepend=-1) > 1]
+        text = re.sub("\n\n+", "\n", block).lstrip("\n")
+    if len(lines) * len(layout.columns) - len(block) > MAX_ABSENT_CELLS:
+        raise InputError(
+            f"{name}: the rows from line {first_line} on have far fewer cells than the table has "
+            f"columns ({len(layout.columns):,}): remove what is not part of the table"
+        )
+    if not text:
+        frame: pl.DataFrame | None = pl.DataFrame(schema=dict.fromkeys(columns, pl.String))
+    else:
+        frame = _split_quickly(text, len(lines), layout, columns, plain_numbers)
+    if frame is None:
+        frame = _split_carefully(io.StringIO(block), name, layout, first_line)
+        return frame.select(*columns, LINE), count
+    return frame.with_columns(pl.Series(LINE, lines)), count
+
+
+def _next_block(stream: TextIO, name: str, length: int) -> str:
+    block = stream.read(length) + read_line(stream, name)
     if '"' in block and block.count('"') % 2:  # a quoted cell may run on over several lines
         for _ in range(1000):
             block += (line := read_line(stream, name))
@@ -106,14 +134,14 @@ def _split_quickly(
             continue
         if frame.height != count or frame[beyond].count():
             return None
-        # polars reads a blank line as a row of empty cells, which would be a gap.
+        # polars reads a line of spaces as a row of empty cells, which would be a gap.
         may_be_blank = not layout.blank_is_gap and frame[columns[-1]].has_nulls()
         return None if may_be_blank and _BLANK_LINE.search("\n" + block) else frame.drop(beyond)
     return None
 
 
-def split_carefully(
-    lines: Iterator[str] | Sequence[str], name: str, layout: Layout, first_line: int
+def _split_carefully(
+    lines: Iterator[str], name: str, layout: Layout, first_line: int
 ) -> pl.DataFrame:
     """Split with the csv module, which forgives loose quoting and knows each row's line."""
     width = len(layout.columns)

@@ -1,20 +1,25 @@
-"""Finding a table's separator, header and first data row from the first lines of its text."""
+"""Finding a table's header and first data row from the first lines of its text."""
 
 from __future__ import annotations
 
-import csv
 import re
 from collections import Counter
-from collections.abc import Iterable, Iterator, Sequence
+from collections.abc import Sequence
 from dataclasses import dataclass
 from itertools import takewhile
 
 from qbiokernel.errors import InputError
-from qbiokernel.tables.cells import MISSING_NUMBER, fold, is_number, is_word
-
-SPACES = " "  # stands for any run of spaces and tabs
-ONE_COLUMN = "\x1f"  # a separator that no line holds
-SAMPLE_ROWS = 50  # how many of the last rows in view show what a data row looks like
+from qbiokernel.tables.cells import fold, is_number, is_word
+from qbiokernel.tables.rows import (
+    LINE,
+    ONE_COLUMN,
+    SPACES,
+    Row,
+    filled_rows,
+    find_separator,
+    is_comment,
+    typical_rows,
+)
 
 _BRACKETED = re.compile(r"\s*[(\[][^()\[\]]*[)\]]$")
 # Such as (60.5) or <5: bad data, to be reported, and not a title.
@@ -23,24 +28,6 @@ _UNIT = re.compile(
     r"[(\[]\D*\d?\D+\d?[)\]]|[%°]\w?|units?|deg(rees?)?|rad(ians?)?|[kmμun]?([vsgml]|hz|mol)|cm|sec(onds)?"
     r"|min|years?|days?|bpm|mmhg|a\.?u\.?|adu|\w{1,4}/\w{1,4}|hh:mm:ss\S*"
 )
-
-
-@dataclass(frozen=True)
-class Row:
-    """A line's cells, and its number in the file, counted from 1."""
-
-    line: int
-    cells: list[str]
-
-    @property
-    def filled(self) -> list[str]:
-        """The cells that are not empty."""
-        return [cell for cell in self.cells if cell]
-
-    @property
-    def extent(self) -> int:
-        """The number of cells up to the last one that is not empty."""
-        return max((i + 1 for i, cell in enumerate(self.cells) if cell), default=0)
 
 
 @dataclass(frozen=True)
@@ -55,36 +42,14 @@ class Layout:
     blank_is_gap: bool
 
 
-def split_rows(lines: Iterable[str], separator: str, first_line: int = 1) -> Iterator[Row]:
-    """Split lines, which keep their line ends, into rows of stripped cells."""
-    if separator == SPACES:
-        lines = (line.replace("\t", " ").strip() + "\n" for line in lines)
-    # A quote in a comment opens no cell.
-    lines = (line.replace('"', "") if line.startswith("# ") else line for line in lines)
-    reader = csv.reader(lines, delimiter=separator, skipinitialspace=True)
-    start = 0
-    for cells in reader:
-        yield Row(first_line + start, [cell.strip() for cell in cells])
-        start = reader.line_num
-
-
-def is_comment(row: Row, width: int) -> bool:
-    """Say whether a row is a remark, and not data that starts with #, such as #N/A or #12."""
-    first = row.cells[0] if row.cells else ""
-    if first.startswith(("```", "# ", "##")) or first == "#":
-        return True
-    short = len(row.cells) < width or width == 1
-    return first.startswith("#") and short and first.lower() not in MISSING_NUMBER
-
-
 def name_keys(column: str) -> set[str]:
     """Return the folded names that a column answers to: with and without a unit in brackets."""
     return {fold(column), fold(_BRACKETED.sub("", column))}
 
 
 def plain_name(column: str) -> str:
-    """Return a name that polars cannot take for a pattern, as it does * and ^...$."""
-    return f"{column} " if re.fullmatch(r"\*|\^.*\$", column) else column
+    """Return a name other than `LINE`, and than the * and ^...$ that are patterns to polars."""
+    return f"{column} " if re.fullmatch(rf"{LINE}|\*|\^.*\$", column) else column
 
 
 def find_layout(
@@ -99,9 +64,12 @@ def find_layout(
     The last lines in view are surely data. They give the separator, the width and the columns
     of numbers, and the table starts at the first row like them.
     """
-    separator = separator or _find_separator(lines, name, decimal)
-    rows = [row for row in split_rows(lines, separator) if row.filled]
-    sample = _sample(rows)
+    separator, rows = (
+        (separator, filled_rows(lines, separator))
+        if separator
+        else find_separator(lines, name, decimal)
+    )
+    sample = typical_rows(rows)
     if not sample:
         raise InputError(f"{name} is empty")
     width = Counter(row.extent for row in sample).most_common(1)[0][0]
@@ -117,7 +85,8 @@ def find_layout(
         below = lines[first_line - 1 : first_line]
         if len(names) == width - 1 and below and below[0].startswith('"'):
             names.insert(0, "")  # R's write.table gives its quoted row names no heading
-        while not names[-1] and len(names) > max(row.extent for row in rows):
+        widest = max(row.extent for row in rows)
+        while not names[-1] and len(names) > widest:
             names.pop()
     # Python's csv module on Windows can leave a blank line after every row.
     double_spaced = len(sample) > 2 and len({row.line % 2 for row in sample}) == 1
@@ -132,66 +101,12 @@ def find_layout(
     )
 
 
-def _sample(rows: Sequence[Row]) -> list[Row]:
-    body = [row for row in rows if not is_comment(row, 2)]
-    return body[len(body) // 2 :][-SAMPLE_ROWS:]
-
-
-def _find_separator(lines: Sequence[str], name: str, decimal: str | None) -> str:
-    if lines and (hint := re.fullmatch(r'"?sep=([,;|\t])"?\s*', lines[0])):
-        return hint[1]
-    tried = {mark: [row for row in split_rows(lines, mark) if row.filled] for mark in "\t;|, "}
-
-    def splits(mark: str) -> bool:
-        sample = _sample(tried[mark])
-        return 2 * sum(len(row.cells) > 1 for row in sample) > len(sample)
-
-    def regular_rows(mark: str) -> int:
-        widths = Counter(len(row.cells) for row in tried[mark] if len(row.cells) > 1)
-        return max(widths.values())
-
-    def share_of_numbers(mark: str) -> float:
-        cells = [cell for row in _sample(tried[mark]) for cell in row.filled]
-        return sum(map(is_number, cells)) / len(cells)
-
-    best = max(filter(splits, "\t;|,"), key=regular_rows, default=None)
-    if splits(SPACES) and (best is None or (best == "," and share_of_numbers(SPACES) == 1)):
-        return SPACES
-    if best is None or (best == "," and _one_column_of_decimals(tried[","], name, decimal)):
-        return ONE_COLUMN
-    return best
-
-
-def _one_column_of_decimals(rows: Sequence[Row], name: str, decimal: str | None) -> bool:
-    """Tell lines such as 12,5 that hold one number from those that hold two."""
-
-    def fits(row: Row) -> bool:
-        return bool(re.fullmatch(r"[+-]?\d+(,\d+)?", ",".join(row.cells)))
-
-    if not all(fits(row) or len(row.cells) == 1 for row in _sample(rows)):
-        return False
-    if decimal:
-        return decimal == ","
-    pairs = [row for row in rows if len(row.cells) == 2 and fits(row)]
-    if any(row.cells[0] == "-0" or re.match(r"0\d", row.cells[1]) for row in pairs):
-        return True
-    above = [row for row in rows if row.line < pairs[0].line and not fits(row)]
-    if above and not is_comment(above[-1], 2):
-        return len(above[-1].cells) == 1
-    if all(len(row.cells[1]) == 1 for row in pairs):
-        raise InputError(
-            f"{name}, line {pairs[0].line}: {','.join(pairs[0].cells)!r} could be one number or "
-            "two: add a header row, or pass --decimal , for one or --decimal . for two"
-        )
-    return False
-
-
 def _first_data_row(rows: Sequence[Row], sample: Sequence[Row]) -> int:
     """Return the index of the first row that has numbers where the sample has them."""
     votes: Counter[int] = Counter()
     for row in sample:
         for i, cell in enumerate(row.cells):
-            votes[i] += is_number(cell) - is_word(cell)
+            votes[i] += 1 if is_number(cell) else -is_word(cell)
     numeric = {i for i, vote in votes.items() if vote > 0}
 
     def is_detail(row: Row) -> bool:  # such as "Sample rate,500"

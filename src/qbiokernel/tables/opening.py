@@ -11,10 +11,11 @@ import polars as pl
 
 from qbiokernel.errors import InputError, LimitError
 from qbiokernel.tables import delimited, formats
-from qbiokernel.tables.delimited import LINE
 from qbiokernel.tables.layout import find_layout, plain_name
+from qbiokernel.tables.rows import LINE
 from qbiokernel.tables.table import Table, check_size
 
+BLOCK_ROWS = 1 << 20
 HEAD_LINES = 1000
 HEAD_CHARACTERS = 1 << 18
 
@@ -31,7 +32,8 @@ class _TextTable(Table):
         max_bytes: int,
         separator: str | None = None,
     ) -> None:
-        self.name, self._source, self._decimal, self._max_bytes = name, source, decimal, max_bytes
+        self.name, self._source, self._decimal = name, source, decimal
+        formats.check_unpacked_size(source, name, max_bytes)
         lines: list[str] = []
         size = 0
         with formats.open_text(source, name) as stream:
@@ -41,16 +43,13 @@ class _TextTable(Table):
                 lines.append(line)
                 size += len(line)
             layout = find_layout(lines, name, expect, separator, decimal)
-            above = len(layout.preamble)
-            self.head = delimited.split_carefully(lines[above:], name, layout, above + 1).drop(LINE)
+            self.head = delimited.read_head(lines, name, layout)
         self._layout, self.columns, self.has_header = layout, layout.columns, layout.has_header
         self.preamble, self.units = layout.preamble, layout.units
 
     def _blocks(self, columns: Sequence[str], numbers: Sequence[str]) -> Iterator[pl.DataFrame]:
         with formats.open_text(self._source, self.name) as stream:
-            yield from delimited.read_blocks(
-                stream, self.name, self._layout, columns, numbers, self._max_bytes
-            )
+            yield from delimited.read_blocks(stream, self.name, self._layout, columns, numbers)
 
 
 class _Sheet(_TextTable):
@@ -80,7 +79,9 @@ class _TypedTable(Table):
         check_size(self.name, self._height * len(columns))
         with self._scan() as scan:
             frame = scan.select(pl.selectors.by_name(columns)).collect()
-        yield frame.with_columns(pl.selectors.float().fill_nan(None)).with_row_index(LINE, 1)
+        for first in range(0, frame.height, BLOCK_ROWS):
+            block = frame.slice(first, BLOCK_ROWS).with_row_index(LINE, first + 1)
+            yield block.with_columns(pl.selectors.float().fill_nan(None))
 
 
 def open_table(

@@ -12,8 +12,8 @@ import polars as pl
 from qbiokernel.arrays import Floats
 from qbiokernel.errors import InputError, LimitError
 from qbiokernel.tables import cells
-from qbiokernel.tables.delimited import LINE
 from qbiokernel.tables.layout import name_keys
+from qbiokernel.tables.rows import LINE
 
 MAX_CELLS = 400_000_000  # 3.2 GB of numbers: 24 hours of a time and a lead at 2,000 Hz
 
@@ -105,6 +105,7 @@ class Table(ABC):
         *,
         gaps: bool = False,
         lines: bool = False,
+        max_rows: int = MAX_CELLS,
     ) -> pl.DataFrame:
         """Read some columns of the whole table.
 
@@ -117,6 +118,8 @@ class Table(ABC):
             Keep a row whose cells in these columns are all missing, unless only such rows follow.
         lines : bool
             Add the column `LINE`, which holds each row's line in the file.
+        max_rows : int
+            Refuse a longer table.
 
         Returns
         -------
@@ -124,10 +127,12 @@ class Table(ABC):
             The columns under the names asked for, null where a value is missing.
         """
         names = [*numbers, *texts]
-        parts, size = [], 0
+        parts, rows = [], 0
         for part in self.stream(numbers, texts):
-            size += part.height * len(names)
-            check_size(self.name, size)
+            rows += part.height
+            check_size(self.name, rows * len(names))
+            if rows > max_rows:
+                raise LimitError(f"{self.name} has over {max_rows:,} rows: split it into parts")
             parts.append(part if lines else part.drop(LINE))
         frame = pl.concat(parts) if parts else pl.DataFrame()
         if parts and all(frame[name].has_nulls() for name in names):
