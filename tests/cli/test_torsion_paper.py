@@ -74,3 +74,11 @@ def test_mistakes_get_a_message_and_a_status(cli, arguments, status, message):
     run = cli("torsion", *arguments)
     assert (run.status, run.out) == (status, "")
     assert message in run.err
+
+
+def test_the_name_of_the_output_chooses_its_format_or_is_refused(cli, tmp_path):
+    assert cli("torsion", "sample", "-n", 7, "-o", tmp_path / "points.PARQUET").status == 0
+    assert len(pl.read_parquet(tmp_path / "points.PARQUET")) == 7
+    refused = cli("torsion", "sample", "-o", tmp_path / "points.xlsx")
+    assert (refused.status, ".xlsx" in refused.err) == (2, True)
+    assert not (tmp_path / "points.xlsx").exists()

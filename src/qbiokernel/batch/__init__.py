@@ -2,7 +2,7 @@
 
 from qbiokernel.batch.journal import Journal
 from qbiokernel.batch.runner import run_batch
-from qbiokernel.batch.sinks import RowSink, is_parquet, row_sink
+from qbiokernel.batch.sinks import RowSink, row_sink
 from qbiokernel.batch.sources import Source, find_sources, read_list
 from qbiokernel.batch.work import Job, Outcome
 
@@ -13,7 +13,6 @@ __all__ = [
     "RowSink",
     "Source",
     "find_sources",
-    "is_parquet",
     "read_list",
     "row_sink",
     "run_batch",

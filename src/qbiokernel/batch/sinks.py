@@ -18,18 +18,13 @@ RowSink = Callable[["pl.DataFrame"], None]
 ROW_GROUP = 50_000  # rows held in memory
 
 
-def is_parquet(path: PathLike | None) -> bool:
-    """Say whether a file's name asks for Parquet."""
-    return path is not None and Path(path).suffix.lower() in (".parquet", ".pq")
-
-
 @contextmanager
 def row_sink(path: PathLike) -> Iterator[RowSink]:
     """Yield a function that appends frames of one schema to a file, which appears when whole.
 
     The file is Parquet if its name says so, and otherwise CSV.
     """
-    sink = _parquet_sink if is_parquet(path) else _csv_sink
+    sink = _parquet_sink if Path(path).suffix.lower() == ".parquet" else _csv_sink
     with whole_file(path) as scratch, sink(scratch) as append:
         yield append
 

@@ -20,11 +20,10 @@ from qbiokernel.batch import (
     Source,
     find_sources,
     read_list,
-    row_sink,
     run_batch,
 )
-from qbiokernel.cli.batch_output import Row, output_kind, render, result_sink, summary_sink
-from qbiokernel.cli.options import Format
+from qbiokernel.cli.batch_output import Row, render, result_sink, summary_sink
+from qbiokernel.cli.options import Format, checked_output, output_kind
 from qbiokernel.cli.present import R, complain, present, progress, tell
 from qbiokernel.errors import InputError
 from qbiokernel.outputs import refuse_overwrite
@@ -60,6 +59,7 @@ SummaryOption = Annotated[
     typer.Option(
         "--summary",
         dir_okay=False,
+        callback=checked_output,
         rich_help_panel=_PANEL,
         help="Write a row for each input, or the cause of its failure, as CSV or Parquet.",
     ),
@@ -182,11 +182,7 @@ def present_one(
     summary: Path | None,
 ) -> None:
     """Write the result of a single input, and its summary row."""
-    if output_kind(format, output) == "parquet" and output is not None:
-        with row_sink(output) as append:
-            append(result.to_frame())
-    else:
-        present(result, report.summary, format, output)
+    present(result, report.summary, format, output)
     with summary_sink(summary, report.columns) as record:
         record(Outcome(source, report.row(result)))
 

@@ -7,20 +7,12 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import Any
 
-from qbiokernel.batch import Outcome, Source, is_parquet, row_sink
-from qbiokernel.cli.options import Format, chosen_format
+from qbiokernel.batch import Outcome, Source, row_sink
 from qbiokernel.cli.present import R, destination
 from qbiokernel.outputs import csv_text, json_text
 
 Row = dict[str, Any]
 _SUMMARY_BLOCK = 1000  # rows
-
-
-def output_kind(format: Format | None, output: Path | None) -> str:
-    """Return ``table``, ``csv``, ``json`` or ``parquet``."""
-    return (
-        "parquet" if format is None and is_parquet(output) else chosen_format(format, output).value
-    )
 
 
 def render(

@@ -7,7 +7,7 @@ from typing import Annotated
 import typer
 
 from qbiokernel.errors import InputError
-from qbiokernel.plotting import plot_format
+from qbiokernel.plotting import FORMATS, plot_format
 
 
 class Format(StrEnum):
@@ -16,10 +16,30 @@ class Format(StrEnum):
     JSON = "json"
 
 
-def chosen_format(format: Format | None, output: Path | None) -> Format:
-    """Return the format asked for, or else the one that the output's name implies."""
-    by_suffix = {".csv": Format.CSV, ".json": Format.JSON}
-    return format or by_suffix.get(output.suffix.lower() if output else "", Format.TABLE)
+_KINDS = {".csv": "csv", ".json": "json", ".parquet": "parquet"}
+# A file of such a name that held a summary or CSV would mislead, or not open.
+_NOT_WRITTEN = (
+    ".tsv",
+    ".xlsx",
+    ".xls",
+    ".ods",
+    ".pq",
+    ".gz",
+    ".zip",
+    *(f".{each}" for each in FORMATS),
+)
+
+
+def output_kind(format: Format | None, output: Path | None) -> str:
+    """Return table, csv, json or parquet: as asked for, or else as the output's name implies."""
+    return format.value if format else _KINDS.get(output.suffix.lower() if output else "", "table")
+
+
+def checked_output(path: Path | None) -> Path | None:
+    """Refuse a name that promises a format in which results are not written."""
+    if path is not None and path.suffix.lower() in _NOT_WRITTEN:
+        raise typer.BadParameter(f"results are not written as {path.suffix}: use .csv or .parquet")
+    return path
 
 
 def _checked_plot(path: Path | None) -> Path | None:
@@ -41,7 +61,9 @@ FormatOption = Annotated[
 ]
 OutputOption = Annotated[
     Path | None,
-    typer.Option("--output", "-o", dir_okay=False, help="Write the result to this file."),
+    typer.Option(
+        "--output", "-o", dir_okay=False, callback=checked_output, help="Write the result here."
+    ),
 ]
 PlotOption = Annotated[
     Path | None,

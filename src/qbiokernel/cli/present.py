@@ -8,7 +8,7 @@ from contextlib import contextmanager
 from pathlib import Path
 from typing import IO, TYPE_CHECKING, Any, Protocol, TypeVar
 
-from qbiokernel.cli.options import Format, chosen_format
+from qbiokernel.cli.options import Format, output_kind
 from qbiokernel.outputs import csv_text, json_text, whole_file
 
 if TYPE_CHECKING:
@@ -33,15 +33,21 @@ def present(
     format: Format | None,
     output: Path | None,
 ) -> None:
-    """Write a result's rows as CSV, its content as JSON, or its `summary` for a reader."""
+    """Write a result's rows as CSV or Parquet, its content as JSON, or its `summary`."""
+    kind = output_kind(format, output)
+    if kind == "parquet" and output is not None:
+        from qbiokernel.batch import row_sink
+
+        with row_sink(output) as append:
+            append(result.to_frame())
+        return
     with destination(output) as stream:
-        match chosen_format(format, output):
-            case Format.CSV:
-                stream.write(csv_text(result.to_frame()))
-            case Format.JSON:
-                stream.write(json_text(result.to_dict()) + "\n")
-            case Format.TABLE:
-                show(summary(result), stream)
+        if kind == "csv":
+            stream.write(csv_text(result.to_frame()))
+        elif kind == "json":
+            stream.write(json_text(result.to_dict()) + "\n")
+        else:
+            show(summary(result), stream)
 
 
 @contextmanager

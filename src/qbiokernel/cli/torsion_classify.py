@@ -20,8 +20,7 @@ from qbiokernel.cli.batch import (
     present_many,
     present_one,
 )
-from qbiokernel.cli.batch_output import output_kind
-from qbiokernel.cli.options import FormatOption, OutputOption, PlotOption
+from qbiokernel.cli.options import FormatOption, OutputOption, PlotOption, output_kind
 from qbiokernel.cli.present import complain, destination, tell
 from qbiokernel.outputs import refuse_overwrite
 

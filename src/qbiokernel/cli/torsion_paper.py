@@ -9,7 +9,13 @@ from typing import TYPE_CHECKING, Annotated
 
 import typer
 
-from qbiokernel.cli.options import FormatOption, OutputOption, PlotOption, SeedOption
+from qbiokernel.cli.options import (
+    FormatOption,
+    OutputOption,
+    PlotOption,
+    SeedOption,
+    checked_output,
+)
 from qbiokernel.cli.present import present, progress, tell, text_table
 from qbiokernel.outputs import refuse_overwrite
 from qbiokernel.plotting import FORMATS, save_figure
@@ -126,7 +132,10 @@ def sample(
 def map(
     model: ModelOption = SHIPPED_MODELS,
     format: FormatOption = None,
-    output: OutputOption = None,
+    output: Annotated[
+        Path | None,
+        typer.Option("--output", "-o", dir_okay=False, help="The values, or a picture."),
+    ] = None,
     plot: PlotOption = None,
 ) -> None:
     """Draw the density, the mask and both probability maps, or write their values."""
@@ -136,7 +145,7 @@ def map(
         if _DEFAULT_MAP.exists():
             raise typer.BadParameter(f"{_DEFAULT_MAP} exists: name the picture with --plot")
         plot = _DEFAULT_MAP
-    refuse_overwrite([output, plot], [model])
+    refuse_overwrite([checked_output(output), plot], [model])
     models = TorsionModels.load(model)
     if plot is not None:
         _draw_map(models, plot)
