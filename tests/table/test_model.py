@@ -112,3 +112,11 @@ def test_predicting_does_not_import_scikit_learn(clinic, stored, tmp_path):
         "assert 'sklearn' not in sys.modules"
     )
     subprocess.run([sys.executable, "-c", script, tmp_path / "new.csv", stored], check=True)
+
+
+@pytest.mark.parametrize("names", ["abc", ["marker", "platelets", 3]])
+def test_a_model_whose_column_names_are_no_list_of_text_is_refused(stored, names, tmp_path):
+    model = load_model(stored)
+    replace(model, columns=replace(model.columns, numbers=names)).save(tmp_path / "bad.model")
+    with pytest.raises(InputError, match="damaged"):
+        load_model(tmp_path / "bad.model")

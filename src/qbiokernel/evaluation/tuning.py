@@ -1,20 +1,23 @@
-"""A grid search over kernels and C, in which all values of C share each kernel's work."""
+"""A grid search over kernels and C, in which all values of C share each kernel's work.
+
+scikit-learn is imported late, as that takes longer than tuning on a small table does.
+"""
 
 from collections.abc import Iterable, Mapping, Sequence
+from copy import deepcopy
 from dataclasses import dataclass
 from itertools import product
 from typing import Any
 
 import numpy as np
-from sklearn.base import clone
-from sklearn.model_selection import ParameterGrid
 
 from qbiokernel.arrays import Array, Floats, Ints
 from qbiokernel.evaluation.metrics import Metric, accuracy
 from qbiokernel.kernels.base import Kernel, as_rows
+from qbiokernel.kernels.points import Points
 from qbiokernel.svm.decision import evidence
-from qbiokernel.svm.estimators import weigh_classes
-from qbiokernel.svm.training import Solver, train_classes
+from qbiokernel.svm.tabulated import tabulate
+from qbiokernel.svm.training import train_classes
 from qbiokernel.threads import map_threads
 
 Fold = tuple[Ints, Ints]
@@ -31,6 +34,9 @@ class Choice:
 
 def variants(kernel: Kernel, grid: Mapping[str, Sequence[Any]]) -> list[Kernel]:
     """Return a copy of `kernel` for each point of a grid such as ``{"gamma": [0.1, 1]}``."""
+    from sklearn.base import clone
+    from sklearn.model_selection import ParameterGrid
+
     return [clone(kernel).set_params(**params) for params in ParameterGrid(dict(grid))]
 
 
@@ -42,19 +48,27 @@ def scores_for_costs(
     X_test: Floats,
     *,
     class_weight: Any = None,
-    solver: Solver = Solver(),  # noqa: B008 (it is frozen)
 ) -> tuple[Array, list[Floats]]:
     """Train on `X` with each C, and return the classes and each model's scores for `X_test`.
 
-    The scores are the `evidence` of a `KernelSVC`, but the rows are encoded once, a costly
-    kernel's values are cached, and each fit starts from the last. Give `costs` in rising order.
+    The scores are the `evidence` of a `KernelSVC`, but the rows are encoded once, the kernel's
+    values are kept, and each fit starts from the last. Give `costs` in rising order.
     """
+    from qbiokernel.svm.estimators import weigh_classes
+
     classes, codes, weights = weigh_classes(y, class_weight, np.ones(len(y)))
-    fitted = clone(kernel).fit(X, y)
-    points, test_points = fitted.embed(as_rows(X)), fitted.embed(as_rows(X_test))
-    path = train_classes(solver, solver.prepare(points), codes, weights, costs)
-    margins = [step.decision.margins(points[step.support])(test_points) for step in path]
-    return classes, [evidence(each) for each in margins]
+    fitted = deepcopy(kernel).fit(X, y)
+    train, test = fitted.embed(as_rows(X)), fitted.embed(as_rows(X_test))
+    return classes, held_out_scores(train, codes, weights, costs, test)
+
+
+def held_out_scores(
+    train: Points, codes: Ints, weights: Floats, costs: Sequence[float], test: Points
+) -> list[Floats]:
+    """Do the work of `scores_for_costs`, on embedded rows with numbered and weighted classes."""
+    solver, train, test = tabulate(train, test)
+    path = train_classes(solver, solver.prepare(train), codes, weights, costs)
+    return [evidence(step.decision.margins(train[step.support])(test)) for step in path]
 
 
 def cross_validate(

@@ -50,6 +50,10 @@ class Columns(Stored):
         """The columns that a model learns from."""
         return self.numbers + self.texts
 
+    def try_out(self) -> None:
+        for name in self.features + self.ids + [self.label or "", self.group or ""]:
+            fold(name)
+
 
 def read_columns(
     table: Table,

@@ -2,13 +2,11 @@
 
 import numpy as np
 
-from qbiokernel.arrays import Ints
+from qbiokernel.evaluation.tuning import Fold
 from qbiokernel.kernels.aligned import draw_rows
 from qbiokernel.table.dataset import Dataset
 
 RARE_CLASS_ROWS = 50  # a sample keeps this many rows of every class that has them
-
-Fold = tuple[Ints, Ints]
 
 
 def sample(data: Dataset, rows: int, seed: int) -> Dataset:

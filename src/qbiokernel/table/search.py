@@ -9,11 +9,11 @@ import numpy as np
 from qbiokernel.arrays import Floats, Ints, Strings
 from qbiokernel.errors import InputError
 from qbiokernel.evaluation.metrics import METRICS
+from qbiokernel.evaluation.tuning import Fold, held_out_scores
 from qbiokernel.svm.decision import winners
 from qbiokernel.table.candidates import COSTS, Candidate, candidates
 from qbiokernel.table.dataset import Dataset
-from qbiokernel.table.folds import Fold, sample, split
-from qbiokernel.table.held_out import held_out_scores
+from qbiokernel.table.folds import sample, split
 from qbiokernel.table.preparation import Preparation
 from qbiokernel.threads import map_threads
 
@@ -92,7 +92,9 @@ class Search:
         def run(trial: tuple[Candidate, Sequence[float]]) -> list[Floats]:
             (candidate, costs), X = trial, views[trial[0].components]
             points = candidate.fitted(X[: len(codes)]).embed(X)
-            return held_out_scores(points, codes, weights, costs)
+            return held_out_scores(
+                points[: len(codes)], codes, weights, costs, points[len(codes) :]
+            )
 
         return classes, list(map_threads(run, trials))
 

@@ -1,10 +1,9 @@
-"""Training on one part of a table and scoring the other, thousands of times over.
+"""Many small fits on one kernel, as tuning makes them.
 
-A fold that is tuned on is small enough for its whole Gram matrix. That is computed once, for all
-values of C and all pairs of classes, and each fit is then one call of the compiled loop.
+The whole Gram matrix is computed once, for all values of C and all pairs of classes, and each
+fit is then one call of the compiled loop.
 """
 
-from collections.abc import Sequence
 from dataclasses import dataclass
 from functools import cached_property
 from typing import Self
@@ -12,29 +11,27 @@ from typing import Self
 import numpy as np
 
 from qbiokernel.arrays import Floats, Ints
+from qbiokernel.kernels.explicit import ExplicitPoints
 from qbiokernel.kernels.points import Expansion, Points
-from qbiokernel.svm.decision import evidence
 from qbiokernel.svm.problem import Problem, Solution
-from qbiokernel.svm.smo import MAX_BLOCK, optimise_pairs
-from qbiokernel.svm.training import Solver, train_classes
+from qbiokernel.svm.training import MAX_AUTO_RANK, Solver
 
+MAX_ROWS = 2048  # the most that the compiled loop takes
+_MAX_LOW_RANK_ROWS = 1000  # with more, the low-rank solver is the faster
+_MAX_TEST_VALUES = 2**22
 _STEPS_PER_ROW = 50  # past this, as for a linear kernel at a large C, the usual solvers win
 
 
-def held_out_scores(
-    points: Points, codes: Ints, weights: Floats, costs: Sequence[float]
-) -> list[Floats]:
-    """Train on the first `points`, which have `codes`, and score the rest for each rising C."""
-    train, test = points[: len(codes)], points[len(codes) :]
-    solver = Solver()
-    if len(train) <= MAX_BLOCK:
-        solver, own, other = _WholeSolver(), train.large_gram(train), train.large_gram(test)
-        train = _Tabulated(train, own, np.arange(len(train)))
-        test = _Tabulated(test, other, np.arange(len(test)))
-        path = train_classes(solver, train, codes, weights, costs)
-    else:
-        path = train_classes(solver, solver.prepare(train), codes, weights, costs)
-    return [evidence(step.decision.margins(train[step.support])(test)) for step in path]
+def tabulate(train: Points, test: Points) -> tuple[Solver, Points, Points]:
+    """Return a solver and the points for it: with all their values looked up, if they are few."""
+    is_low_rank = isinstance(train, ExplicitPoints) and train.rank <= MAX_AUTO_RANK
+    if (
+        len(train) > (_MAX_LOW_RANK_ROWS if is_low_rank else MAX_ROWS)
+        or len(train) * len(test) > _MAX_TEST_VALUES
+    ):
+        return Solver(), train, test
+    own, other = (_Tabulated(p, train.large_gram(p), np.arange(len(p))) for p in (train, test))
+    return _WholeSolver(), own, other
 
 
 @dataclass
@@ -60,6 +57,8 @@ class _Tabulated(Points):
 
 class _WholeSolver(Solver):
     def solve(self, points: Points, problem: Problem, start: Solution | None = None) -> Solution:
+        from qbiokernel.svm.smo import optimise_pairs
+
         assert isinstance(points, _Tabulated)
         if start is None:
             beta = np.zeros(len(problem))
