@@ -10,18 +10,20 @@ from qbiokernel.ecg.datasets import DS1, DS2, Progress, silent
 from qbiokernel.ecg.examples import Examples, find_records, read_examples
 from qbiokernel.ecg.training import (
     CLASSIFIER_FEATURES,
-    CLASSIFIER_KERNEL,
     draw_sample,
     patient_folds,
 )
 from qbiokernel.errors import InputError
+from qbiokernel.kernels.angle_distance import AngleDistanceKernel
+from qbiokernel.kernels.qubits import QubitEncoding
 
 TITLE = "Normal against abnormal beats of unseen MIT-BIH patients, with the angle–distance kernel"
-KERNEL = CLASSIFIER_KERNEL
+# Narrower than the shipped classifier's, whose values differ by less than shots can resolve.
+KERNEL = AngleDistanceKernel(QubitEncoding(0.5), gamma=0.3, normal_label="N")
 FOLDS = 5
 
 # With few qubits, take one feature for each thing that marks an ectopic beat.
-_FIRST = ("timing", "shape", "relative_width", "p_wave")
+_FIRST = ("timing", "family_shape", "relative_width", "p_change")
 FEATURES = [*_FIRST, *(name for name in CLASSIFIER_FEATURES if name not in _FIRST)]
 
 
