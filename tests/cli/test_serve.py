@@ -59,6 +59,13 @@ def test_it_serves_at_the_address_it_prints_and_logs_nothing_until_ctrl_c(server
     assert server.returncode == 0
 
 
+def test_a_service_manager_stops_it_in_good_order(server):
+    address = re.search(r"http\S+", server.stdout.readline())[0]
+    assert httpx.get(address, timeout=120, trust_env=False).status_code == 200
+    server.terminate()
+    assert server.wait(60) == 0
+
+
 def test_a_port_in_use_is_one_clear_line(cli):
     with socket.create_server(("127.0.0.1", 0)) as taken:
         run = cli("serve", "--port", taken.getsockname()[1])

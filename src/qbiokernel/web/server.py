@@ -2,6 +2,7 @@
 
 import logging
 import os
+import signal
 import socket
 from collections.abc import Callable
 from pathlib import Path
@@ -15,7 +16,7 @@ from qbiokernel.errors import QbiokernelError
 from qbiokernel.outputs import json_text
 from qbiokernel.web.app import create_app
 from qbiokernel.web.failures import too_large
-from qbiokernel.web.settings import Settings
+from qbiokernel.web.settings import MB, Settings
 
 THREADS = 4  # requests at work at once, which bounds the memory that they take
 _ASSETS = Path(__file__).with_name("static") / "vendor" / "manifest.json"
@@ -31,6 +32,8 @@ def serve_app(
     with _listen(host, port) as listener:
         server = make_server(settings, listener, url_prefix)
         name = f"[{host}]" if ":" in host else host
+        # Ending as Ctrl-C does lets the folder of a recording in progress be removed.
+        signal.signal(signal.SIGTERM, signal.default_int_handler)
         announce(f"http://{name}:{listener.getsockname()[1]}{server.adj.url_prefix}/")
         server.run()
 
@@ -43,6 +46,10 @@ def make_server(settings: Settings, listener: socket.socket, url_prefix: str = "
         threads=THREADS,
         url_prefix=url_prefix,
         max_request_body_size=settings.upload_bytes,
+        # The defaults read 8 kB at a time, and put a usual file and its result on the disk.
+        recv_bytes=MB,
+        inbuf_overflow=4 * MB,
+        outbuf_overflow=16 * MB,
         ident="qbiokernel",
     )
     server.channel_class = _channel(settings)

@@ -27,7 +27,8 @@ SCAN = """() => {
     const loci = id && canvas3d.getLoci(id).loci;
     if (loci?.kind !== "element-loci") continue;
     const at = StructureElement.Loci.getFirstLocation(loci);
-    found.push({ x, y, chain: of.chain.auth_asym_id(at), resseq: of.residue.auth_seq_id(at) });
+    const chain = of.chain.auth_asym_id(at).trim();
+    found.push({ x, y, chain, resseq: of.residue.auth_seq_id(at) });
   }
   return found;
 }"""
@@ -164,7 +165,7 @@ def test_it_works_from_the_keyboard(page, api, tab_to):
     expect_selected_everywhere(page, lowest)
 
 
-def test_every_chain_shows_and_hostile_names_stay_text(page, chains, choose, scan):
+def test_every_chain_shows_and_hostile_names_stay_text(page, chains, choose, scan, until):
     structure = gemmi.read_pdb_string(
         "REMARK 350 BIOMOLECULE: 1\nREMARK 350 APPLY THE FOLLOWING TO CHAINS: D\n"
         "REMARK 350   BIOMT1   1  1.000000  0.000000  0.000000        0.00000\n"
@@ -172,16 +173,21 @@ def test_every_chain_shows_and_hostile_names_stay_text(page, chains, choose, sca
         "REMARK 350   BIOMT3   1  0.000000  0.000000  1.000000        0.00000\n" + chains("DG")
     )
     structure.setup_entities()
+    structure[0]["D"].name = ""  # as GROMACS and CHARMM leave it
     structure[0]["G"].name = MARKUP  # the chain that assembly 1 leaves out
     choose((f"{MARKUP}.cif", structure.make_mmcif_document().as_string().encode()))
     expect(page.locator("#name")).to_have_text(f"{MARKUP}.cif")
 
-    drawn = [each for each in scan(["D", MARKUP]) if each["chain"] == MARKUP]
+    drawn = [each for each in scan(["", MARKUP]) if each["chain"] == MARKUP]
     middle = drawn[len(drawn) // 2]
     page.hover("#viewer canvas", position={"x": middle["x"], "y": middle["y"]})
     expect(page.locator("#hovered")).to_contain_text(MARKUP)
+    page.select_option("#chain", label="(blank)")
+    expect(page.locator("#outlier-table")).to_contain_text("No residue is an outlier")
+    expect(page.locator("#viewer-legend")).to_contain_text("other")
+    until(lambda: pixels_of(page, plotting.SKY)[0] > 1000)
     page.select_option("#chain", label=MARKUP)
-    expect(page.locator("#about")).to_contain_text("98 residues in 1 chain")
+    expect(page.locator("#outlier-table")).to_contain_text(f"{MARKUP} 33 ASN")
     page.keyboard.press("n")
     expect(page.locator("#residue h2")).to_contain_text(f"{MARKUP} 33 ASN")
     page.locator("#tracks").scroll_into_view_if_needed()

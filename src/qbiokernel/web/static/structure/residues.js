@@ -83,8 +83,8 @@ function columns(result) {
     category: { title: "Category", width: 86, value: (r) => r.category },
     percentile: numberColumn("Percentile", 80, "percentile", 3),
     b: numberColumn(bTitle(result), 80, "b_factor", 1),
-    phi: numberColumn("φ", 60, "phi", 1),
-    psi: numberColumn("ψ", 60, "psi", 1),
+    phi: numberColumn("φ", 64, "phi", 1),
+    psi: numberColumn("ψ", 64, "psi", 1),
   };
 }
 
@@ -111,10 +111,10 @@ export function residueColumns(result) {
     percentile,
     phi,
     psi,
-    { title: "DSSP", width: 52, value: (r) => r.ss },
+    { title: "DSSP", width: 50, value: (r) => r.ss },
     modelColumn("Empirical", 86, "empirical"),
-    modelColumn("RBF", 124, "rbf"),
-    modelColumn("Quantum", 124, "quantum"),
+    modelColumn("RBF", 122, "rbf"),
+    modelColumn("Quantum", 122, "quantum"),
     category,
     b,
   ];

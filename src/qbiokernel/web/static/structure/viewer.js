@@ -32,10 +32,13 @@ const LARGE_ATOMS = 30_000; // more are drawn coarsely, to keep turning smooth
 const BALL = { close: 0.7, perAngstrom: 0.02 }; // in carbon radii; from afar, by the model's radius
 const FLIGHT_MS = matchMedia("(prefers-reduced-motion)").matches ? 0 : 250; // of the camera
 const FOCUS = { minRadius: 16, extraRadius: 4, durationMs: FLIGHT_MS };
+// Mol* takes an empty chain id, as MD programs write it, for a missing one and uses other ids.
+const BLANK = " ";
+const EMPTY_CHAIN = / '' (\S+)$/gm; // an atom's line ends with its chain and its model
 
 const asNumber = (name) => Number.parseInt(colour(name).slice(1), 16);
 const asSchema = (r) => ({
-  auth_asym_id: r.chain,
+  auth_asym_id: r.chain || BLANK,
   auth_seq_id: r.resseq,
   pdbx_PDB_ins_code: r.icode,
 });
@@ -98,7 +101,8 @@ export async function load(text) {
   const build = plugin.builders.structure;
   structure = null;
   await plugin.clear();
-  const data = await plugin.builders.data.rawData({ data: text, label: "structure" });
+  const named = text.replace(EMPTY_CHAIN, ` '${BLANK}' $1`);
+  const data = await plugin.builders.data.rawData({ data: named, label: "structure" });
   const model = await build.createModel(await build.parseTrajectory(data, "mmcif"));
   structure = await build.createStructure(model, { name: "model", params: {} });
   const quality = structure.data.elementCount > LARGE_ATOMS ? "lower" : "medium";
@@ -108,7 +112,7 @@ export async function load(text) {
     return component && build.representation.addRepresentation(component, look);
   };
   cartoon = await add("polymer", "cartoon", THEME);
-  for (const part of ["ligand", "branched", "ion"]) {
+  for (const part of ["non-standard", "ligand", "branched", "ion"]) {
     await add(part, "ball-and-stick", "element-symbol", { ignoreHydrogens: true });
   }
 }
@@ -165,7 +169,7 @@ export async function select(residue, approach) {
 export function frame(chain) {
   if (!structure) return;
   if (chain === undefined) return viewer.plugin.managers.camera.reset();
-  const elements = { auth_asym_id: chain };
+  const elements = { auth_asym_id: chain || BLANK };
   viewer.structureInteractivity({ elements, action: "focus", focusOptions: FOCUS });
 }
 
@@ -188,8 +192,9 @@ async function showAtoms(name, items, look) {
 
 function residueAt(location) {
   const { chain, residue, atom } = molstar.lib.structure.StructureProperties;
+  const id = chain.auth_asym_id(location);
   return {
-    chain: chain.auth_asym_id(location),
+    chain: id === BLANK ? "" : id,
     resseq: residue.auth_seq_id(location),
     icode: residue.pdbx_PDB_ins_code(location),
     resname: atom.label_comp_id(location),
