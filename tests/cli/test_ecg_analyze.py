@@ -79,3 +79,20 @@ def test_a_folder_gives_a_row_for_each_recording(cli, data, tmp_path):
 
 def test_options_for_one_recording_are_wrong_usage_with_two(cli, strip):
     assert cli("ecg", "analyze", "--example", strip, "--beats", strip).status == 2
+
+
+@pytest.mark.parametrize(
+    ("option", "name"), [("-o", "r.atr"), ("--summary", "r.xws"), ("--annotations", "r.qrs")]
+)
+def test_no_output_overwrites_the_annotations_of_a_record(cli, tmp_path, option, name):
+    (tmp_path / "r.hea").touch()
+    (tmp_path / name).write_text("labels")
+    run = cli("ecg", "analyze", "--example", option, tmp_path / name)
+    assert (run.status, "belongs to the WFDB record r" in run.err) == (1, True)
+    assert (tmp_path / name).read_text() == "labels"
+
+
+def test_our_own_outputs_beside_a_record_can_be_written_again(cli, tmp_path):
+    (tmp_path / "r.hea").touch()
+    outputs = ("-o", tmp_path / "r.csv", "--annotations", tmp_path / "r.qbk")
+    assert [cli("ecg", "analyze", "--example", *outputs).status for _ in range(2)] == [0, 0]

@@ -4,7 +4,7 @@ from hypothesis import given
 from hypothesis import strategies as st
 from scipy import ndimage
 
-from qbiokernel.ecg.filters import RATE_HZ, convolve, lowpass_taps, resample, running_median
+from qbiokernel.ecg.filters import RATE_HZ, convolve, lowpass_taps, resample, running_quantile
 
 
 @pytest.mark.parametrize("fs", [100, 128, 130.16, 250, 360, 513.625, 1000, 8000])
@@ -32,7 +32,7 @@ def test_convolve_equals_scipy(length, reach):
 
 
 @given(st.integers(12, 200), st.integers(0, 10))
-def test_running_median_equals_scipy(length, reach):
+def test_running_quantile_equals_scipy(length, reach):
     values = np.random.default_rng(length).normal(size=length)
     expected = ndimage.median_filter(values, 2 * reach + 1, mode="mirror")
-    np.testing.assert_array_equal(running_median(values, reach), expected)
+    np.testing.assert_array_equal(running_quantile(values, reach), expected)

@@ -92,3 +92,18 @@ def test_a_model_of_a_later_release_asks_for_an_upgrade():
     model = load_model()
     with pytest.raises(InputError, match="feature u_wave: upgrade"):
         replace(model, detector=replace(model.detector, feature_names_in_=["u_wave"]))
+
+
+@pytest.mark.parametrize(
+    "damage",
+    [
+        {"landmark": None},
+        {"landmark": np.empty((0, 11))},
+        {"calibration": np.full((5, 2), "a")},
+        {"calibration": np.full((5, 2), np.nan)},
+    ],
+)
+def test_a_damaged_model_is_refused_as_it_is_read(tmp_path, damage):
+    replace(load_model(), **damage).save(tmp_path / "damaged.model")
+    with pytest.raises(InputError, match="damaged"):
+        load_model(tmp_path / "damaged.model")

@@ -54,3 +54,11 @@ def test_only_the_beats_of_an_annotation_file_are_taken(data):
     result = ecg.analyze(data / "mitdb/100", beats=data / "mitdb/100.atr")
     assert len(result.beats) == 2273  # as PhysioNet's directory of the database counts them
     assert result.beats.sample[:3].tolist() == [77, 370, 662]
+
+
+def test_a_beat_without_its_position_is_refused_unless_the_column_has_ended(tmp_path, lead):
+    (path := tmp_path / "beats.csv").write_text("sample,label\n125,N\n342,N\nn/a,V\n748,N\n")
+    with pytest.raises(InputError, match="line 4 has no value for sample"):
+        beat_positions(path, lead)
+    path.write_text("sample,other\n125,1\n\n342,2\n,3\n")
+    assert beat_positions(path, lead).tolist() == SAMPLES[:2]

@@ -75,7 +75,7 @@ def analyze(
     """Find every beat, label it N, S, V, F or Q, and score how unusual it is."""
     from qbiokernel import ecg
     from qbiokernel.cli.ecg_summary import REPORT
-    from qbiokernel.ecg.annotation_file import annotator_of
+    from qbiokernel.ecg.annotation_file import annotator_of, spare_records
     from qbiokernel.ecg.formats import SUFFIXES, distinct_recordings
     from qbiokernel.plotting import save_figure
 
@@ -89,6 +89,7 @@ def analyze(
     batch.inputs = list(recordings)
     inputs = [*recordings, *chain.from_iterable(recordings.values()), listing, beats, model]
     refuse_overwrite([output, summary, plot, annotations], inputs)
+    spare_records(output, summary, plot, annotations)
     job = _Job(fs, lead, beats, model and model.absolute(), decimal, sheet)
 
     if batch.single:

@@ -5,11 +5,13 @@ from pathlib import Path
 import numpy as np
 
 from qbiokernel.ecg.result import Analysis
-from qbiokernel.errors import InputError
+from qbiokernel.errors import InputError, OutputError
 from qbiokernel.outputs import PathLike, whole_file
 
 _RESERVED = ("hea", "dat", "mat", "atr")  # a record's own files, and its reference labels
 _UNREADABLE, _CLEAN = -1, 0  # subtypes of WFDB's signal-quality mark "~"
+# Beside a WFDB header, a file with any other ending is taken for part of that record.
+_OUR_ENDINGS = (".qbk", ".csv", ".json", ".parquet", ".txt", ".png", ".svg", ".pdf")
 
 
 def write_annotations(analysis: Analysis, path: PathLike) -> None:
@@ -20,6 +22,7 @@ def write_annotations(analysis: Analysis, path: PathLike) -> None:
     import wfdb
 
     annotator = annotator_of(path)
+    spare_records(path)
     beats, lead = analysis.beats, analysis.lead
     marks = np.rint(analysis.unreadable_s.ravel() * lead.fs).astype(np.int64)
     marks = marks[marks < lead.length]
@@ -39,6 +42,20 @@ def write_annotations(analysis: Analysis, path: PathLike) -> None:
     )
     with whole_file(path) as scratch:
         wfdb.write_annotations(scratch, annotation)
+
+
+def spare_records(*outputs: PathLike | None) -> None:
+    """Raise if an output would replace a file of a WFDB record, such as its reference labels."""
+    for output in filter(None, outputs):
+        file = Path(output).resolve()
+        if (
+            file.is_file()
+            and file.suffix.lower() not in _OUR_ENDINGS
+            and file.with_suffix(".hea").exists()
+        ):
+            raise OutputError(
+                f"{output} belongs to the WFDB record {file.stem}: choose another name"
+            )
 
 
 def annotator_of(path: PathLike) -> str:

@@ -6,7 +6,7 @@ import numpy as np
 
 from qbiokernel.arrays import Bools, Floats, Ints
 from qbiokernel.ecg import spans
-from qbiokernel.ecg.filters import running_median
+from qbiokernel.ecg.filters import running_quantile
 
 MISSING_S = 0.03  # a shorter dropout cannot hide a QRS, and is bridged without a word
 FLAT_S = 1.0
@@ -57,7 +57,7 @@ def _clipped_shares(signal: Floats, second: int) -> Floats:
     for rail in (seconds.max(axis=1), seconds.min(axis=1)):
         at_rail = (seconds == rail[:, None]).sum(axis=1, dtype=np.int16)
         shares += np.where(np.abs(rail) > _OFF_BASELINE, (at_rail - 1) / second, 0)
-    return running_median(shares, 1) if len(shares) else shares  # one tall beat is no damage
+    return running_quantile(shares, 1) if len(shares) else shares  # one tall beat is no damage
 
 
 def _level_and_size(values: Floats) -> tuple[float, float]:

@@ -12,6 +12,7 @@ from qbiokernel.ecg.recording import Lead
 
 _BEAT_BEFORE_S, _BEAT_AFTER_S = 0.2, 0.4  # from a beat's P wave to its T wave
 _QRS_REACH_S = 0.08
+_WORKING_BYTES = 2**24
 
 
 @dataclass(frozen=True)
@@ -43,6 +44,9 @@ class Description:
 
 def describe_lead(lead: Lead, beats: Ints | None = None) -> Description:
     """Measure the ascending `beats` given, or else those detected, one piece at a time."""
+    # Once a block this large has been freed, glibc keeps a piece's arrays for reuse. Until then it
+    # hands each back to the system, and faulting them in again takes a quarter of the time.
+    np.empty(_WORKING_BYTES, np.uint8)
     positions, doubtful, features, unreadable = [], [], [], []
     for piece in pieces(lead, beats):
         positions.append(piece.samples[piece.own])

@@ -8,7 +8,6 @@ import math
 from functools import lru_cache
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from qbiokernel.arrays import Array, Floats, Ints
 from qbiokernel.compiled import compiled
@@ -28,7 +27,7 @@ def resample(values: Floats, fs: float, first: float, count: int) -> Floats:
     half = kernels.shape[1] // 2
     step = fs / RATE_HZ
     overhang = max(0, math.ceil(first + count * step) - len(values))
-    padded = np.pad(values.astype(np.float32, copy=False), (half - 1, half + overhang + 1), "edge")
+    padded = held(values, half - 1, half + overhang + 1)
     result = np.empty(count, np.float32)
     _interpolate(padded, kernels, float(first), step, result)
     return result
@@ -36,7 +35,7 @@ def resample(values: Floats, fs: float, first: float, count: int) -> Floats:
 
 def convolve(values: Floats, taps: Floats) -> Floats:
     """Apply a symmetric filter of odd length. The ends of the signal are held."""
-    padded = np.pad(values.astype(np.float32, copy=False), len(taps) // 2, "edge")
+    padded = held(values, len(taps) // 2, len(taps) // 2)
     result = np.zeros(len(values), np.float32)
     _accumulate(padded, taps.astype(np.float32), result)
     return result
@@ -49,16 +48,31 @@ def lowpass_taps(cutoff_hz: float, count: int, fs: float) -> Floats:
     return taps / float(taps.sum())
 
 
-def windows(values: Array, centres: Ints, reach: int, step: int = 1) -> Array:
+def held(values: Floats, before: int, after: int) -> Floats:
+    """Return the values as float32, with the first and the last repeated."""
+    # This and `sliding` spare np.pad's and sliding_window_view's checks: a fifth of a strip's time.
+    padded = np.empty(before + len(values) + after, np.float32)
+    padded[:before], padded[before + len(values) :] = values[0], values[-1]
+    padded[before : before + len(values)] = values
+    return padded
+
+
+def sliding(values: Array, width: int) -> Array:
+    """Return a view of a contiguous array, with a row for each `width` values in a row."""
+    return np.ndarray((len(values) - width + 1, width), values.dtype, values, 0, values.strides * 2)
+
+
+def windows(values: Floats, centres: Ints, reach: int, step: int = 1) -> Floats:
     """Return a row of the values within `reach` of each centre. The ends are held."""
-    rows = sliding_window_view(np.pad(values, reach, "edge"), 2 * reach + 1)
-    return rows[:, ::step][centres]
+    return sliding(held(values, reach, reach), 2 * reach + 1)[:, ::step][centres]
 
 
-def running_median(values: Array, reach: int) -> Array:
-    """Return the median of the values within `reach` of each. The ends are mirrored."""
-    rows = sliding_window_view(np.pad(values, reach, "reflect"), 2 * reach + 1)
-    return np.sort(rows, axis=1)[:, reach]
+def running_quantile(values: Array, reach: int, q: float = 0.5) -> Array:
+    """Return a quantile of the values within `reach` of each. The ends are mirrored."""
+    period = max(1, 2 * len(values) - 2)
+    places = np.arange(-reach, len(values) + reach) % period
+    mirrored = values[np.minimum(places, period - places)]
+    return np.sort(sliding(mirrored, 2 * reach + 1))[:, round(q * 2 * reach)]
 
 
 @lru_cache(maxsize=16)

@@ -89,6 +89,13 @@ class BeatModel(storage.Stored):
         ):
             raise InputError("the beat model is damaged: train it again")
 
+    def try_out(self) -> None:
+        features = BeatFeatures(np.zeros((1, len(NAMES)), np.float32), np.zeros(1, bool))
+        labels = self.label(features)
+        if not np.isfinite([labels.confidence, labels.anomaly, labels.angle_deg]).all():
+            raise ValueError("its numbers are not finite")
+        self.explain(features, np.zeros(1, np.intp))
+
     @property
     def classifier_features(self) -> list[str]:
         """The features that the classifier encodes, one on each qubit."""

@@ -1,10 +1,10 @@
 """Averages over a beat's neighbours: those near it in time, and those of the same shape."""
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from qbiokernel.arrays import Bools, Floats
 from qbiokernel.compiled import compiled
+from qbiokernel.ecg.filters import running_quantile
 from qbiokernel.ecg.waves import difference, differences
 
 _PRIOR_WEIGHT = 0.01  # of the overall mean, which takes over where no neighbour has any weight
@@ -19,8 +19,10 @@ def nearby_mean(values: Floats, weights: Floats, reach: float) -> Floats:
     weights = (weights + 1e-6).astype(np.float32)
     # The weights ride along as one more column, which sums to the divisor.
     weighted = np.column_stack([rows * weights[:, None], weights])
-    sums = np.tile(_PRIOR_WEIGHT * weighted.sum(axis=0) / weights.sum(), (len(rows), 1))
-    _add_fading_sums(weighted, np.float32(1 - 1 / reach), sums)
+    sums = np.empty_like(weighted)
+    sums[:, :-1], sums[:, -1] = _PRIOR_WEIGHT * (weights @ rows) / weights.sum(), _PRIOR_WEIGHT
+    zeros = np.zeros((2, sums.shape[1]), np.float32)
+    _add_fading_sums(weighted, np.float32(1 - 1 / reach), zeros, sums)
     means: Floats = sums[:, :-1] / sums[:, -1:]
     return means.reshape(values.shape)
 
@@ -32,9 +34,8 @@ def nearby_quantile(values: Floats, chosen: Bools | None, reach: int, q: float =
     """
     everyone = np.arange(len(values))
     places = everyone if chosen is None or chosen.sum() < 3 else everyone[chosen]
-    padded = np.pad(values[places].astype(np.float32), reach, "reflect")
-    ranked = np.sort(sliding_window_view(padded, 2 * reach + 1))
-    return np.interp(everyone, places, ranked[:, round(q * 2 * reach)])
+    quantiles = running_quantile(values[places].astype(np.float32), reach, q)
+    return np.interp(everyone, places, quantiles)
 
 
 def family_mean(values: Floats, shapes: Floats, template: Floats) -> Floats:
@@ -78,11 +79,12 @@ def step(values: Floats | float, at: float, softness: float) -> Floats:
 
 
 @compiled
-def _add_fading_sums(rows: Floats, fade: np.float32, sums: Floats) -> None:
-    # A recursion along the beats, once in each direction, which NumPy cannot vectorise.
+def _add_fading_sums(rows: Floats, fade: np.float32, zeros: Floats, sums: Floats) -> None:
+    # A recursion along the beats, once in each direction, which NumPy cannot vectorise. The
+    # caller allocates, since np.zeros here would double the time to compile.
     count, columns = rows.shape
     for backwards in range(2):
-        running = np.zeros(columns, np.float32)
+        running = zeros[backwards]
         for turn in range(count):
             beat = count - 1 - turn if backwards else turn
             for column in range(columns):

@@ -2,6 +2,7 @@
 
 import os
 from pathlib import Path
+from typing import TYPE_CHECKING
 
 import numpy as np
 from numpy.typing import ArrayLike
@@ -10,6 +11,9 @@ from qbiokernel.arrays import Floats, Ints
 from qbiokernel.ecg.recording import Lead
 from qbiokernel.errors import InputError
 from qbiokernel.outputs import PathLike
+
+if TYPE_CHECKING:
+    from qbiokernel.tables import Table
 
 _SAMPLE_COLUMNS = ("sample", "samples", "ECG_R_Peaks", "r_peaks", "rpeaks", "peaks", "peak")
 _TIME_COLUMNS = ("time_s", "time", "seconds", "time_ms", "onset")
@@ -72,7 +76,7 @@ def _read_table(path: Path, fs: float, decimal: str | None) -> Floats:
 
     table = open_table(path, decimal=decimal)
     if column := next(filter(None, map(table.find, _SAMPLE_COLUMNS)), None):
-        (samples,) = table.numbers(column)
+        samples = _positions(table, column)
         if (fractions := samples[samples != np.rint(samples)]).size:
             raise InputError(
                 f"{path} has the sample {fractions[0]:g}, which is no whole number: remove any "
@@ -81,12 +85,28 @@ def _read_table(path: Path, fs: float, decimal: str | None) -> Floats:
         return samples
     if column := next(filter(None, map(table.find, _TIME_COLUMNS)), None):
         unit_s = unit_of(f"{column} {table.units.get(column, '')}") or 1.0
-        return table.numbers(column)[0] * unit_s * fs
+        return _positions(table, column) * unit_s * fs
     if len(table.numeric_columns) != 1:
         raise InputError(f"{path} needs one column of positions, or one named sample or time_s")
-    (values,) = table.numbers(*table.numeric_columns)
+    values = _positions(table, table.numeric_columns[0])
     unit = unit_of(table.numeric_columns[0])
     return values * unit * fs if unit else _as_samples(values, fs)
+
+
+def _positions(table: "Table", column: str) -> Floats:
+    """Read a column. A beat without its position is refused: left out, it would make a pause."""
+    from qbiokernel.tables import LINE
+
+    others = [other for other in table.columns if other != column]
+    frame = table.read([column], others, lines=True)
+    values = frame[column].to_numpy()
+    missing = np.isnan(values)
+    if missing.all():
+        raise InputError(f"{table.name} has no positions in its column {column!r}")
+    if missing[: (~missing).sum()].any():  # a column may end before the others do
+        place = table.where(frame[LINE][int(missing.argmax())])
+        raise InputError(f"{place} has no value for {column}: fill it in, or delete the row")
+    return np.asarray(values[~missing])
 
 
 def _as_samples(values: Floats, fs: float) -> Floats:

@@ -7,7 +7,9 @@ from qbiokernel.arrays import Array, Bools, Ints
 
 def runs(mask: Bools) -> Ints:
     """Return the spans over which `mask` holds."""
-    return np.flatnonzero(np.diff(mask, prepend=False, append=False)).reshape(-1, 2)
+    padded = np.zeros(len(mask) + 2, bool)
+    padded[1:-1] = mask
+    return np.flatnonzero(padded[1:] != padded[:-1]).reshape(-1, 2)
 
 
 def merged(spans: Array, within: float = 0) -> Array:

@@ -7,10 +7,9 @@ the lead's gain, offset or polarity.
 from dataclasses import dataclass
 
 import numpy as np
-from numpy.lib.stride_tricks import sliding_window_view
 
 from qbiokernel.arrays import Bools, Floats, Ints
-from qbiokernel.ecg.filters import RATE_HZ, convolve, lowpass_taps
+from qbiokernel.ecg.filters import RATE_HZ, convolve, held, lowpass_taps, sliding
 
 TINY = 1e-12  # keeps a flat stretch from dividing by zero
 
@@ -98,7 +97,7 @@ def cut(wave: Floats, centres: Floats, span: range) -> Floats:
     whole = np.floor(centres)
     fraction = (centres - whole).astype(np.float32)[:, None]
     starts = whole.astype(np.intp) + _MARGIN + span.start
-    windows = sliding_window_view(wave, span.stop - span.start)[:, :: span.step]
+    windows = sliding(wave, span.stop - span.start)[:, :: span.step]
     before = windows[starts]
     cuttings: Floats = windows[starts + 1]
     cuttings -= before
@@ -147,7 +146,7 @@ def _detrended(rows: Floats) -> Floats:
 def _without_baseline(signal: Floats) -> Floats:
     """Return the signal less its 1.5 s running average, and padded at both ends."""
     end = _MARGIN + -len(signal) % _BASELINE_STEP
-    padded = np.pad(signal.astype(np.float32, copy=False), (_MARGIN, end), "edge")
+    padded = held(signal, _MARGIN, end)
     padded -= np.median(signal[::101])
     blocks = padded.reshape(-1, _BASELINE_STEP)
     means = blocks @ np.full(_BASELINE_STEP, 1 / _BASELINE_STEP, np.float32)

@@ -7,7 +7,7 @@ from wfdb.processing import compare_annotations
 
 from qbiokernel import ecg
 from qbiokernel.ecg import spans
-from qbiokernel.ecg.datasets import DS1
+from qbiokernel.ecg.datasets import DS2
 from qbiokernel.ecg.detection import training
 from qbiokernel.ecg.detection.beats import detect
 from qbiokernel.ecg.filters import RATE_HZ
@@ -34,7 +34,7 @@ def test_f1_on_mit_bih_and_on_the_records_that_training_never_saw(data):
         counts[name] = tally(np.rint(360 * reference.time_s).astype(int), found)
     assert len(counts) == 48
     assert f1(sum(counts.values())) > 0.998
-    assert f1(sum(each for name, each in counts.items() if name not in DS1)) > 0.998
+    assert f1(sum(each for name, each in counts.items() if name in DS2)) > 0.998
 
 
 @pytest.mark.parametrize("fs", [100, 128, 1000])

@@ -1,3 +1,4 @@
+import gzip
 from datetime import date, datetime, time
 
 import edfio
@@ -49,7 +50,7 @@ def test_a_file_still_being_written_is_read_as_far_as_it_goes(tmp_path, content)
     assert analyzed(tmp_path, growing).lead.duration_s == 58
 
 
-@pytest.mark.parametrize("size", [0, 100, 300, 1024, 20_000])
+@pytest.mark.parametrize("size", [1, 100, 300, 1024, 20_000])
 def test_a_file_cut_short_is_refused(tmp_path, content, size):
     with pytest.raises(InputError, match="not a whole, valid EDF file"):
         analyzed(tmp_path, content[:size])
@@ -58,3 +59,8 @@ def test_a_file_cut_short_is_refused(tmp_path, content, size):
 def test_of_an_eeg_with_two_ecg_signals_the_readable_one_is_taken(data):
     result = ecg.analyze(data / "ecg-files/nihon_kohden_eeg_with_ecg.edf")
     assert (result.lead.name, len(result.beats)) == ("ECG ECG2", 9)
+
+
+def test_a_compressed_file_is_named_as_such(tmp_path, content):
+    with pytest.raises(InputError, match="unpack it first"):
+        analyzed(tmp_path, gzip.compress(content), "night.edf.gz")

@@ -5,7 +5,7 @@ import pytest
 
 from qbiokernel import ecg
 from qbiokernel.ecg.formats.preamble import read_preamble
-from qbiokernel.errors import InputError
+from qbiokernel.errors import InputError, LimitError
 
 FS = 360
 MIDNIGHT = datetime(2024, 3, 1)
@@ -165,3 +165,17 @@ def test_device_exports(data, name, lead, fs, start, bpm):
     assert bpm[0] < result.summary.rates.mean_bpm < bpm[1]
     assert result.summary.unreadable_s < 0.02 * result.lead.duration_s
     assert "Person" not in str(result.to_dict())
+
+
+def test_a_table_of_too_many_rows_is_refused(tmp_path, monkeypatch):
+    monkeypatch.setattr("qbiokernel.ecg.formats.text.MAX_ROWS", 1000)
+    (path := tmp_path / "long.csv").write_text("ecg\n" + "0\n" * 1001)
+    with pytest.raises(LimitError, match="over 1,000 rows"):
+        ecg.read_recording(path, FS)
+
+
+def test_samples_that_wait_on_disk_come_back_exactly(tmp_path, monkeypatch, example):
+    monkeypatch.setattr("qbiokernel.ecg.formats.spool._IN_MEMORY_BYTES", 100)
+    (path := tmp_path / "named-wrongly.edf").write_text("\n".join(map(str, example[:5000])))
+    (lead,) = ecg.read_recording(path, FS).leads
+    np.testing.assert_array_equal(lead.read(1234, lead.length), example[1234:5000])

@@ -110,7 +110,7 @@ def test_an_address_is_not_fetched(service):
         ("r 1 360 9000\nr.dat 16\n", InputError, "not a whole, valid WFDB record"),
         ("r 1 360 7200\nlost.dat 16\n", InputError, "needs the file lost.dat"),
         ("r 1 360 7200\nr.dat 99\n", InputError, "not a whole, valid WFDB record"),
-        ("", InputError, "not a whole, valid WFDB record"),
+        ("", InputError, "empty WFDB header"),
         ("r 0 360 7200\n", InputError, "holds no samples"),
         ("r 1 360 99999999999999\nr.dat 16\n", LimitError, "the limit is 31"),
     ],

@@ -10,7 +10,7 @@ from qbiokernel.ecg.detection.candidates import STEP, find_candidates
 from qbiokernel.ecg.detection.context import strongest
 from qbiokernel.ecg.detection.network import Judges, shipped_judges
 from qbiokernel.ecg.detection.noise import doubtful_beats, empty_spans, noisy_spans
-from qbiokernel.ecg.filters import RATE_HZ, running_median, windows
+from qbiokernel.ecg.filters import RATE_HZ, running_quantile, windows
 
 _SHORTEST_READABLE_S = 3.0  # between two noisy spans
 _TIP_REACH = 14  # the tip of a QRS lies within 56 ms of the peak of its energy
@@ -57,7 +57,7 @@ def _tips(smooth: Floats, centres: Ints) -> Floats:
     baseline = np.sort(windows(smooth, centres, _BASELINE_REACH, step=8), axis=1)[:, 5:6]
     waves = windows(smooth, centres, _TIP_REACH + 1) - baseline
     up, down = waves.max(axis=1), -waves.min(axis=1)
-    usually_up = running_median(up - down, 15) > 0
+    usually_up = running_quantile(up - down, 15) > 0
     upward = np.where(usually_up, down < _OTHER_SIDE * up, up > _OTHER_SIDE * down)
     waves[~upward] *= -1
     top = waves[:, 1:-1].argmax(axis=1) + 1

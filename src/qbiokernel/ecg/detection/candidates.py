@@ -9,7 +9,7 @@ from dataclasses import dataclass
 import numpy as np
 
 from qbiokernel.arrays import Bools, Floats, Ints
-from qbiokernel.ecg.filters import RATE_HZ, convolve, lowpass_taps, running_median, windows
+from qbiokernel.ecg.filters import RATE_HZ, convolve, lowpass_taps, running_quantile, windows
 
 STEP = 2  # the search runs at half the rate, which is ample below 32 Hz
 SEARCH_HZ = RATE_HZ // STEP
@@ -94,6 +94,6 @@ def _usual_heights(envelope: Floats) -> tuple[Floats, Floats]:
     if (alive := np.flatnonzero(tallest)).size:
         # Two seconds hold a beat at any rate above 30 a minute.
         pairs = np.maximum(tallest[alive], tallest[np.append(alive[1:], alive[-2:][0])])
-        far[alive] = running_median(pairs, _FAR_S)
-        near[alive] = np.maximum(running_median(pairs, _NEAR_S), _FAR_SHARE * far[alive])
+        far[alive] = running_quantile(pairs, _FAR_S)
+        near[alive] = np.maximum(running_quantile(pairs, _NEAR_S), _FAR_SHARE * far[alive])
     return near, far

@@ -4,7 +4,7 @@ import numpy as np
 
 from qbiokernel.arrays import Bools, Floats, Ints
 from qbiokernel.ecg.detection.candidates import SEARCH_HZ, Candidates
-from qbiokernel.ecg.filters import running_median, windows
+from qbiokernel.ecg.filters import running_quantile, windows
 
 REFRACTORY_S = 0.2  # the ventricles cannot beat twice within this time
 
@@ -63,12 +63,14 @@ def context(found: Candidates, chosen: Ints, odds: Floats) -> Floats:
     distances = np.log(distances_s.clip(0.05, _LONGEST_S))
     intervals_s = np.diff(times_s[anchors]) if len(anchors) > 1 else np.array([_LONGEST_S])
     intervals = np.log(intervals_s.clip(max=_LONGEST_S))
-    usual = running_median(intervals, _NEIGHBOURS)
-    scatter = running_median(np.abs(intervals - usual), _NEIGHBOURS)
+    usual = running_quantile(intervals, _NEIGHBOURS)
+    scatter = running_quantile(np.abs(intervals - usual), _NEIGHBOURS)
     here = before.clip(0, len(intervals) - 1)
     spanned = np.logaddexp(distances[:, 0], distances[:, 2])
 
     likeness = np.where(exists, _likeness(found, peaks, others), 0)
+    ranked = np.sort(likeness, axis=1)
+    usual_likeness = running_quantile(ranked[anchors, -4], 4)[before.clip(0)]
     clutter = [nearby_sum(peaks, doubt(odds), reach_s) - doubt(odds) for reach_s in (1, 5)]
     return np.column_stack(
         [
@@ -83,8 +85,8 @@ def context(found: Candidates, chosen: Ints, odds: Floats) -> Floats:
             usual[here],
             np.sqrt(4 * scatter[here]),
             likeness[:, nearest],
-            np.log(1.01 - np.sort(likeness, axis=1)[:, [-1, -2, -4, -7]]) / 2,
-            np.log(1.01 - running_median(np.sort(likeness[anchors])[:, -4], 4))[before.clip(0)] / 2,
+            np.log(1.01 - ranked[:, [-1, -2, -4, -7]]) / 2,
+            np.log(1.01 - usual_likeness) / 2,
             np.sqrt(np.abs(clutter)).T,
         ]
     ).astype(np.float32)

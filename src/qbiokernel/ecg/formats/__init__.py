@@ -14,7 +14,9 @@ from qbiokernel.outputs import PathLike
 SUFFIXES = (".hea", ".edf", ".csv", ".tsv", ".txt", ".csv.gz", ".tsv.gz", ".txt.gz")
 
 _EDF_MAGIC = b"0       "
+_EDF_HEAD = 256  # bytes, among which an EDF file has no line end and a table has several
 _WFDB_SUFFIXES = (".dat", ".mat", ".xyz", ".atr")
+_PACKED = (".edf.gz", ".dat.gz")
 
 
 def read_recording(
@@ -35,6 +37,8 @@ def read_recording(
     """
     source, file = name or os.fspath(path), Path(path)
     header = _wfdb_header(file)
+    if header and not header.stat().st_size:
+        raise InputError(f"{source} has an empty WFDB header")
     if header and (plain := plain_header(header)):
         recording = plain.recording(source)
     elif header:
@@ -54,6 +58,8 @@ def read_recording(
         try:
             table = open_table(file, source, **table_options)
         except InputError as error:
+            if file.name.lower().endswith(_PACKED):
+                raise InputError(f"{source} is compressed: unpack it first") from error
             if file.suffix.lower() not in _WFDB_SUFFIXES:
                 raise
             raise InputError(f"{source} needs its WFDB header {file.stem}.hea beside it") from error
@@ -92,7 +98,7 @@ def _files_of(path: Path) -> list[Path]:
 
 
 def _wfdb_header(file: Path) -> Path | None:
-    if file.suffix == ".hea":
+    if file.suffix.lower() == ".hea":
         header = file
     elif file.suffix.lower() in _WFDB_SUFFIXES:
         header = file.with_suffix(".hea")
@@ -103,5 +109,6 @@ def _wfdb_header(file: Path) -> Path | None:
 
 def _is_edf(file: Path) -> bool:
     with file.open("rb") as stream:
-        head = stream.read(256)
-    return file.suffix.lower() == ".edf" or (head.startswith(_EDF_MAGIC) and b"\n" not in head)
+        head = stream.read(_EDF_HEAD)
+    named = bool(head) and file.suffix.lower() == ".edf"
+    return (named or head.startswith(_EDF_MAGIC)) and b"\n" not in head

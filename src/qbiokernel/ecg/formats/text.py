@@ -10,10 +10,13 @@ from qbiokernel.arrays import Floats
 from qbiokernel.ecg.errors import NotAnEcgError
 from qbiokernel.ecg.formats.clock import Clock, Timeline, find_clock, first_reading
 from qbiokernel.ecg.formats.preamble import read_preamble
+from qbiokernel.ecg.formats.spool import Spool
 from qbiokernel.ecg.names import is_ecg, is_other_signal
 from qbiokernel.ecg.recording import Interrupted, Lead, Reader, Recording, settle_rate
-from qbiokernel.errors import InputError
+from qbiokernel.errors import InputError, LimitError
 from qbiokernel.tables import Table
+
+MAX_ROWS = 100_000_000  # 27 hours at 1000 Hz
 
 
 def read_text(table: Table, fs: float | None) -> Recording:
@@ -30,8 +33,9 @@ def read_text(table: Table, fs: float | None) -> Recording:
     ]
     if not columns:
         raise InputError(f"{table.name} has no column of samples")
-    values, timeline = columns[0].content
-    if len(values) < 2:
+    samples, timeline = columns[0].content
+    rows = samples.length if timeline else samples.filled  # empty rows at the end are not a gap
+    if rows < 2:
         raise InputError(f"{table.name} has no rows of samples: put each on a line of its own")
     stated = preamble.fs or (timeline.fs if timeline else None)
     if not (stated or fs) and all(is_other_signal(column.name) for column in columns):
@@ -41,7 +45,7 @@ def read_text(table: Table, fs: float | None) -> Recording:
     leads = []
     for column in columns:
         reader: Reader = column
-        length = len(values)
+        length = rows
         if timeline and len((runs := timeline.runs())[1]) > 1:
             reader = Interrupted(column, *runs)
             length = reader.length
@@ -69,17 +73,16 @@ class _Column:
     clock: Clock | None
 
     def __call__(self, start: int, stop: int) -> Floats:
-        values = self.content[0][start:stop]
-        return np.pad(values, (0, stop - start - len(values)), constant_values=np.nan)
+        return self.content[0].read(start, stop)
 
     @cached_property
-    def content(self) -> tuple[Floats, Timeline | None]:
+    def content(self) -> tuple[Spool, Timeline | None]:
         numbers, texts = [self.name], list[str]()
         timeline = None
         if self.clock:
             timeline = Timeline(self.table, self.clock)
             (texts if self.clock.is_text else numbers).append(self.clock.column)
-        parts = []
+        samples = Spool()
         for block in self.table.stream(numbers, texts):
             if timeline:  # where rows have times, an empty row stands for no sample
                 block = block.filter(
@@ -94,15 +97,12 @@ class _Column:
                     f"{self.table.name}, column {self.name!r} mixes values such as 990 and 1.010: "
                     "if the point marks thousands, pass --decimal ,"
                 )
-            parts.append(_compact(values))
-        values = np.concatenate([np.empty(0, np.float32), *parts])
-        if not timeline:  # empty rows at the end are not a gap
-            values = (
-                values[: len(values) - np.isfinite(values[::-1]).argmax()]
-                if values.size
-                else values
-            )
-        return values, timeline
+            if samples.length + len(values) > MAX_ROWS:
+                raise LimitError(
+                    f"{self.table.name} has over {MAX_ROWS:,} rows: split it, or convert it to EDF"
+                )
+            samples.append(values)
+        return samples, timeline
 
 
 def _has_thousands_points(values: Floats) -> bool:
@@ -112,12 +112,3 @@ def _has_thousands_points(values: Floats) -> bool:
     if whole.all() or not whole.any() or not 500 < sizes.max() < 1000:
         return False
     return bool(1 < sizes[~whole].min() < 1.5 and whole.mean() > 0.1)
-
-
-def _compact(values: Floats) -> Floats:
-    """Return float32, which halves the memory, unless a huge offset would cost the detail."""
-    with np.errstate(over="ignore"):
-        short = values.astype(np.float32)
-    finite = np.isfinite(values)
-    error = np.abs(short - values).max(where=finite, initial=0)
-    return short if not error or error < 1e-5 * np.ptp(values[finite]) else values

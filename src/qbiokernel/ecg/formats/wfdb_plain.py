@@ -74,7 +74,7 @@ def plain_header(path: Path) -> PlainHeader | None:
     """Read a header, if it is in the plain form and its files are there."""
     if path.stat().st_size > _LONGEST_HEADER:
         return None
-    lines = [line.strip() for line in path.read_text("latin-1").split("\n")]
+    lines = [line.strip() for line in path.read_text("utf-8-sig", "replace").split("\n")]
     lines = [line for line in lines if line and not line.startswith("#")]
     if not lines or max(map(len, lines)) > _LONGEST_LINE:
         return None
@@ -120,7 +120,7 @@ class _Channel:
             # Every second frame has this signal at the same place in its pair of samples.
             place, part = parity * self.signals + self.index, digital[parity::2]
             step = self.signals * self.bits // 4
-            words = np.ndarray(len(part), "<i2", raw, place * self.bits // 8, step)
+            words = np.ndarray(len(part), "<i2", raw, place * self.bits // 8, step).copy()
             if self.bits == 16:
                 part[:] = words
             elif place % 2 == 0:  # a byte, then the low half of the pair's middle byte
