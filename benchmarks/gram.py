@@ -1,6 +1,6 @@
 """The 11-qubit Gram matrix of 4,000 points, against qmlkit, Qiskit and PennyLane.
 
-Run as ``python benchmarks/gram.py`` with the ``bench`` extra. It takes about two minutes.
+Run as ``python benchmarks/gram.py`` with the ``bench`` extra. It takes about a minute.
 Every peer's matrix is checked against ours, so that both sides did the same job.
 """
 
@@ -102,8 +102,8 @@ def pennylane_zz(rows):
 if __name__ == "__main__":
     compare("Product encoding", PRODUCT, ROWS, "qmlkit", qmlkit_product, floor=50)
     compare("ZZ encoding", ZZ, ROWS, "qmlkit", qmlkit_zz, floor=5, target=10)
-    compare("Product encoding", PRODUCT, ROWS, "PennyLane", pennylane_product)
-    compare("ZZ encoding", ZZ, ROWS, "PennyLane", pennylane_zz)
+    compare("Product encoding", PRODUCT, ROWS // 2, "PennyLane", pennylane_product)
+    compare("ZZ encoding", ZZ, ROWS // 2, "PennyLane", pennylane_zz)
     compare("Product encoding", PRODUCT, FEW_ROWS, "Qiskit", qiskit_product)
     compare("ZZ encoding", ZZ, FEW_ROWS, "Qiskit", qiskit_zz)
     harness.finish()

@@ -1,6 +1,6 @@
 """The table commands as whole processes, and the table reader against pandas and polars.
 
-Run as ``python benchmarks/table.py`` with the ``bench`` extra. It takes about two minutes.
+Run as ``python benchmarks/table.py`` with the ``bench`` extra. It takes about a minute.
 """
 
 import harness  # isort: skip

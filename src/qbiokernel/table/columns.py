@@ -144,7 +144,7 @@ def _names_rows(column: pl.Series, table: Table, frame: pl.DataFrame) -> str | N
     if _DATE.fullmatch(_words(column.name)):  # also when a spreadsheet has made numbers of them
         return "a date"
     if column.dtype.is_numeric():
-        if distinct < len(column) or column.has_nulls() or (column != column.round()).any():
+        if distinct < len(column) or column.has_nulls() or (column.to_numpy() % 1).any():
             return None
         steps = column.diff().drop_nulls()
         is_index = column.name == "column_1" and table.has_header  # as pandas and R write it
