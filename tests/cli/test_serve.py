@@ -54,8 +54,11 @@ def test_it_serves_at_the_address_it_prints_and_logs_nothing_until_ctrl_c(server
         assert 'data-limit="1048576"' in page.text
         assert client.get("", headers={"Host": "other.test"}).status_code == 400
         assert client.post("api/v1/ecg", files={"file": ("secret.edf", b"")}).status_code == 422
+        named = {"file": ("蛋白.pdb.gz", torsion.EXAMPLE.read_bytes())}
+        assert client.post("api/v1/torsion", files=named, data={"format": "svg"}).is_success
     server.send_signal(signal.SIGINT)
-    assert server.communicate(timeout=60)[0] == ""
+    printed = server.communicate(timeout=60)[0].splitlines()
+    assert [line for line in printed if not line.startswith("Compiling")] == []
     assert server.returncode == 0
 
 

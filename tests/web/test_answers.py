@@ -90,6 +90,12 @@ def test_a_record_of_many_segments_is_one_recording(api, data):
     assert [beat["sample"] for beat in beats] == ecg.analyze(folder / "041s").beats.sample.tolist()
 
 
+@pytest.mark.parametrize("name", ["ECG 9.41\u202fAM.csv", "心電図.csv", "я" * 125 + ".csv"])
+def test_any_name_that_a_file_can_have_will_do(api, bare_csv, name):
+    response = api.post("ecg", files={"file": (name, bare_csv)}, data={"fs": 360})
+    assert response.json()["source"].endswith(name[-50:])
+
+
 def test_a_probe_answers_as_the_sample_did(api):
     points = api.get("torsion/sample?n=1&seed=3").json()["points"]
     angles = {name: points[name][0] for name in ("phi", "psi")}

@@ -4,6 +4,7 @@ import logging
 import os
 import signal
 import socket
+import warnings
 from collections.abc import Callable
 from pathlib import Path
 from typing import Any
@@ -29,6 +30,7 @@ def serve_app(
     if not _ASSETS.is_file():
         raise QbiokernelError("the web app's assets are missing: install qbiokernel with pip")
     logging.getLogger("waitress").setLevel(logging.CRITICAL)  # it would log addresses, with tokens
+    warnings.simplefilter("ignore")  # Matplotlib would quote each letter of a name that it lacks
     with _listen(host, port) as listener:
         server = make_server(settings, listener, url_prefix)
         name = f"[{host}]" if ":" in host else host

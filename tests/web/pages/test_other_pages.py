@@ -62,8 +62,8 @@ def test_a_real_beat_shows_its_qubits(page, api):
     index = beats["label"].index("N", beats["label"].index("V"))
     qubits = api.get(f"ecg/results/example/beats/{index}").json()["qubits"]
     page.click("#kinds >> text=Normal")
-    values = [f"{round(qubit['value'], 2) + 0:.2f}".replace("-", "−") for qubit in qubits]
-    expect(page.locator("#qubits small")).to_have_text(values)
+    turns = [f"turns it {qubit['turn_deg']:.0f}°" for qubit in qubits]
+    expect(page.locator("#qubits small")).to_contain_text(turns)
 
 
 def test_an_example_of_the_api_runs_in_place(page, api):

@@ -10,7 +10,7 @@ from marshmallow import ValidationError, fields, pre_load, validate
 from werkzeug.datastructures import FileStorage
 
 EXAMPLE = "example"  # the id, and the lasting token, of each shipped example
-_NAME_CHARACTERS = 200
+_LONGEST_NAME = 200  # bytes; a file system takes 255, and readers try further endings
 
 
 class Fields(Schema):
@@ -23,9 +23,7 @@ class Fields(Schema):
         for name, values in given:
             if name not in self.fields:
                 known = ", ".join(self.fields)
-                raise ValidationError(
-                    f"No such field. There are: {known}.", name[:_NAME_CHARACTERS]
-                )
+                raise ValidationError(f"No such field. There are: {known}.", name[:_LONGEST_NAME])
             if request.method == "POST" and name in request.args:
                 raise ValidationError("Send it as a field of the form, not in the address.", name)
             if len(values) > 1 and not isinstance(self.fields[name], fields.List):
@@ -76,4 +74,5 @@ def about(description: str) -> dict[str, str]:
 
 def file_name(file: FileStorage) -> str:
     """Return an upload's name without its folders, whichever slash parts them."""
-    return PureWindowsPath(file.filename or "").name[-_NAME_CHARACTERS:] or "upload"
+    name = PureWindowsPath(file.filename or "").name
+    return name.encode()[-_LONGEST_NAME:].decode(errors="ignore") or "upload"

@@ -17,6 +17,7 @@ def beat_qubits(analysis: Analysis, index: int) -> dict[str, Any]:
     features = analysis.features.take(slice(index, index + 1))
     row, reference = features.rows(names), kernel.reference_row()
     own, usual = ProjectedKernel(kernel.encoding).bloch_vectors(np.vstack([row, reference]))
+    turn_deg = np.degrees(np.arccos(np.sum(own * usual, axis=1).clip(-1, 1)))
     return {
         "qubits": [
             {
@@ -25,6 +26,7 @@ def beat_qubits(analysis: Analysis, index: int) -> dict[str, Any]:
                 "value": value,
                 "bloch": own[qubit],
                 "reference": usual[qubit],
+                "turn_deg": turn_deg[qubit],
             }
             for qubit, (name, value) in enumerate(
                 zip(names, features.columns(names)[0], strict=True)

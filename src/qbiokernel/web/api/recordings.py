@@ -52,7 +52,7 @@ def _save(upload: FileStorage, folder: str) -> Path:
     """Save a file under its own name, by which a WFDB header calls it."""
     name = file_name(upload)
     unusable = InputError(f"{name!r} is given twice, or is no name for a file: rename it")
-    if (path := safe_join(folder, name)) is None or not name.isprintable():
+    if (path := safe_join(folder, name)) is None or "\0" in name:
         raise unusable
     try:
         stream = Path(path).open("xb")  # noqa: SIM115  (a full disk is not the name's fault)

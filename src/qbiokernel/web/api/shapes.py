@@ -116,6 +116,7 @@ BEAT_DETAIL = _record(
             **_each(TEXT, "feature meaning"),
             value=NUMBER,
             **_each(_said(_NUMBERS, "⟨X⟩, ⟨Y⟩ and ⟨Z⟩."), "bloch reference"),
+            turn_deg=_said(NUMBER, "The angle between those two."),
         )
     ),
     against_reference=COMPARISON,

@@ -1,7 +1,7 @@
 // One beat over the patient's normal one, and what sets it apart.
 
 import { $, fixed, meter } from "../shared/dom.js";
-import { axis, beatColour, chart } from "./charts.js";
+import { axis, beatColour, chart, heightAxis } from "./charts.js";
 
 const LABELS = JSON.parse($("#result").dataset.labels);
 const FULL_BAR = 10; // standard deviations
@@ -29,7 +29,7 @@ export function showBeat({ beat, overlay, reasons }, clock) {
         space: 64,
         values: (_, ticks) => ticks.map((s) => fixed(1000 * s, 0, " ms")),
       }),
-      axis({ size: 44 }),
+      heightAxis(),
     ],
     series: [
       {},

@@ -26,11 +26,22 @@ export const axis = (more) => ({
   ...more,
 });
 
+/** Return an axis of the signal, which may be in anything from volts to a converter's counts. */
+export const heightAxis = (more) =>
+  axis({
+    size: 52,
+    values: (_, ticks) =>
+      ticks.map((tick) =>
+        (tick + 0).toLocaleString("en", { maximumSignificantDigits: 6 }).replace("-", "−"),
+      ),
+    ...more,
+  });
+
 /** Return an axis of time, with ticks at round times of the present recording's `clock()`. */
 export const timeAxis = (clock, more) =>
   axis({
     size: 24,
-    space: 72,
+    space: 96,
     incrs: TICKS_S,
     splits: (_, _axis, start, stop, step) => {
       if (!clock()) return [];

@@ -2,7 +2,7 @@
 
 import { get, latest } from "../shared/api.js";
 import { clamp, colour, onKeys, placeIn } from "../shared/dom.js";
-import { axis, beatColour, chart, font, isOdd, shadeStretches, timeAxis } from "./charts.js";
+import { beatColour, chart, font, heightAxis, isOdd, shadeStretches, timeAxis } from "./charts.js";
 import { search } from "./time.js";
 
 const SHORTEST_S = 1;
@@ -26,9 +26,9 @@ export class Strip {
   constructor(root, onView, onPick) {
     this.onView = onView;
     this.plot = chart(root, root.clientWidth < 600 ? 240 : 280, {
-      padding: [BAND_PX, 24, 0, 0],
+      padding: [BAND_PX, 32, 0, 0],
       scales: { x: { time: false } },
-      axes: [timeAxis(() => this.#recording?.clock), axis({ size: 44 })],
+      axes: [timeAxis(() => this.#recording?.clock), heightAxis()],
       series: [
         {},
         { stroke: () => this.#stroke(), width: 1.2, pxAlign: 0, points: { show: false } },

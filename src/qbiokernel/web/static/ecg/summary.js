@@ -42,12 +42,12 @@ const numberColumn = (title, width, value, cell) => ({
 });
 
 /** A row is the index of a beat. */
-export function beatColumns({ beats, clock }) {
+export function beatColumns({ beats, clock, result }) {
   const label = (index) => beats.label[index];
   return [
     {
       title: "Time",
-      width: 90,
+      width: 18 + 8 * Math.max(clock(result.duration_s, 1).length, 10),
       value: (i) => beats.time_s[i],
       cell: (i) => clock(beats.time_s[i], 1),
     },

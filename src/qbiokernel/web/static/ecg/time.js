@@ -14,7 +14,8 @@ export function clockOf(start, durationS) {
     const [hour, minute] = [Math.floor(rounded / 3600), Math.floor(rounded / 60) % 60];
     const second = (rounded % 60).toFixed(digits).padStart(digits ? digits + 3 : 2, "0");
     if (!start && durationS < 3600) return `${minute}:${second}`;
-    return `${start ? hour % 24 : hour}:${String(minute).padStart(2, "0")}:${second}`;
+    const day = start && durationS > 86_400 ? `day ${Math.floor(hour / 24) + 1}, ` : "";
+    return `${day}${start ? hour % 24 : hour}:${String(minute).padStart(2, "0")}:${second}`;
   };
   return Object.assign(write, { offsetS, isOfDay: Boolean(start) });
 }

@@ -1,7 +1,7 @@
 // The anomaly of every beat over the whole recording, with a frame round the part in the strip.
 
 import { clamp, colour, el, onDrag, placeIn } from "../shared/dom.js";
-import { axis, beatColour, chart, isOdd, shadeStretches, timeAxis } from "./charts.js";
+import { beatColour, chart, heightAxis, isOdd, shadeStretches, timeAxis } from "./charts.js";
 
 const LOWEST = -1.5; // a typical beat scores about −1
 const USUAL = "#b6c2ce"; // the colour of beats that are not odd
@@ -12,11 +12,11 @@ export class Timeline {
 
   constructor(root, onSeek) {
     this.plot = chart(root, 104, {
-      padding: [6, 24, 0, 0],
+      padding: [6, 32, 0, 0],
       scales: { x: { time: false } },
       axes: [
         timeAxis(() => this.#recording?.clock, { grid: { show: false } }),
-        axis({ size: 44, splits: () => [0], grid: { stroke: colour("muted"), width: 1 } }),
+        heightAxis({ splits: () => [0], grid: { stroke: colour("muted"), width: 1 } }),
       ],
       series: [{}, {}],
       hooks: { drawClear: [() => this.#recording && this.#draw()] },
@@ -62,7 +62,7 @@ export class Timeline {
     ctx.save();
     for (const [fill, indices] of [...groups].sort((a, b) => b[1].length - a[1].length)) {
       const crowding = (indices.length * devicePixelRatio) / bbox.width; // beats in each pixel
-      const side = devicePixelRatio * (fill === USUAL || crowding > 1 ? 2 : 4);
+      const side = devicePixelRatio * (crowding > (fill === USUAL ? 0.15 : 1) ? 2 : 4);
       ctx.fillStyle = fill;
       ctx.globalAlpha = clamp(2 / crowding, 0.15, 1);
       for (const index of indices) {

@@ -37,7 +37,7 @@ function project([x, y, z]) {
   return [x * Math.cos(TURN) + y * Math.sin(TURN), -z * Math.cos(TILT) - depth * Math.sin(TILT)];
 }
 
-function sphere({ feature, meaning, value, bloch, reference }) {
+function sphere({ feature, meaning, value, bloch, reference, turn_deg }) {
   const [[x, y], [usualX, usualY]] = [bloch, reference].map(project);
   const picture = svg(
     "svg",
@@ -53,7 +53,8 @@ function sphere({ feature, meaning, value, bloch, reference }) {
     .replaceAll("_", " ")
     .replace("st t", "ST-T")
     .replace(/^(qrs|p) /, (w) => w.toUpperCase());
-  return el("li", { title: meaning }, picture, name, el("small", {}, fixed(value, 2)));
+  const detail = `${fixed(value, 2)} turns it ${fixed(turn_deg, 0, "°")}`;
+  return el("li", { title: meaning }, picture, name, el("small", {}, detail));
 }
 
 function drawWaves({ beat, normal }) {

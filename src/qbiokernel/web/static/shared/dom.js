@@ -29,7 +29,7 @@ export const clamp = (value, low, high) => Math.min(Math.max(value, low), high);
 export const count = (value) => value.toLocaleString("en");
 export const fixed = (value, digits, unit = "") =>
   value === null ? "–" : Number(value.toFixed(digits)).toFixed(digits).replace("-", "−") + unit;
-export const plural = (value, noun) => `${count(value)} ${noun}${value === 1 ? "" : "s"}`;
+export const plural = (value, noun) => `${count(value)}\u00a0${noun}${value === 1 ? "" : "s"}`;
 
 /** Return text after the mark of a class, such as "outlier" or "beat-V". */
 export const tag = (mark, text) =>
