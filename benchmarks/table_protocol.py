@@ -1,7 +1,8 @@
 """`table compare`, `fit` and `predict`, beside the same protocol and grids in plain scikit-learn.
 
 Run as ``python benchmarks/table_protocol.py [small] [usual] [large]``; by default the first two,
-as scikit-learn takes minutes on the third. The tables are breast cancers: 57, all 569, and 5,690 drawn from those with noise added.
+as scikit-learn takes minutes on the third. The tables are breast cancers: 57, all 569, and 5,690
+drawn from those with noise added.
 """
 
 import harness  # isort: skip

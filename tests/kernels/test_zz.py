@@ -98,3 +98,9 @@ def test_the_projected_kernel_equals_qiskits_partial_traces(encoding):
 def test_unentangled_qubits_are_projected_without_their_joint_state():
     X = rows(4, 60)
     assert_allclose(ProjectedKernel(QubitEncoding()).fit(X)(X).diagonal(), 1)
+
+
+def test_overlaps_of_a_batch_with_itself_equal_the_plain_product():
+    X = np.random.default_rng(0).normal(size=(40, 5))
+    states, amplitudes = ZZEncoding().embed(X), ZZEncoding()(X)
+    np.testing.assert_allclose(states.overlap(states), amplitudes.conj() @ amplitudes.T, atol=1e-12)

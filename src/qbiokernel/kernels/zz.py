@@ -153,6 +153,9 @@ class SplitStates(States):
         if len(self) < _THIN:
             real, imaginary = np.split(np.vstack([a, -b]) @ c.T + np.vstack([b, a]) @ d.T, 2)
             return real, imaginary
+        if a.__array_interface__ == c.__array_interface__:  # symmetry saves a third
+            cross = a @ b.T
+            return a @ a.T + b @ b.T, cross - cross.T
         ac, bd, imaginary = a @ c.T, b @ d.T, (a - b) @ (c + d).T
         imaginary -= ac
         imaginary += bd
