@@ -16,7 +16,7 @@ from wfdb.processing import xqrs_detect
 
 from qbiokernel import ecg
 from qbiokernel.ecg import spans
-from qbiokernel.ecg.datasets import DS1, physionet_records
+from qbiokernel.ecg.datasets import DS2, physionet_records
 from qbiokernel.ecg.detection import training
 from qbiokernel.ecg.detection.beats import detect
 from qbiokernel.ecg.filters import RATE_HZ
@@ -70,7 +70,7 @@ def compare():
         f1 = report(f"{name}, MIT-BIH", list(first.values()))
         if detector is ours:
             harness.report_limit("100% less F1", 100 - f1, "%", 0.6)
-        report(f"{name}, MIT-BIH less DS1", [first[each] for each in first if each not in DS1])
+        report(f"{name}, DS2", [first[each] for each in DS2])
         report(f"{name}, MIT-BIH's second lead", [tally(each, detector, True) for each in mitdb])
         report(f"{name}, svdb", [tally(each, detector) for each in svdb])
         if noisy:
@@ -83,7 +83,7 @@ def leave_patients_out():
         detector = partial(ours, judges=training.train(records[half::2]))
         for record in records[1 - half :: 2]:
             tallies[record.parent.name].append(tally(record, detector))
-    report("left out, DS1", tallies["mitdb"])
+    report("left out, DS1 and paced", tallies["mitdb"])
     report("left out, svdb", tallies["svdb"])
 
 

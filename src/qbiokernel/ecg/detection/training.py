@@ -12,7 +12,7 @@ from sklearn.neural_network import MLPClassifier
 
 from qbiokernel.arrays import Floats, Ints
 from qbiokernel.ecg import spans
-from qbiokernel.ecg.datasets import CREDITS, DS1, physionet_records
+from qbiokernel.ecg.datasets import CREDITS, DS2, physionet_records
 from qbiokernel.ecg.detection.augmentation import harder_copy
 from qbiokernel.ecg.detection.candidates import STEP, Candidates, appearance, find_candidates
 from qbiokernel.ecg.detection.context import context
@@ -129,8 +129,8 @@ def _fit(
 
 
 def training_records() -> list[Path]:
-    """Return MIT-BIH's training half and the supraventricular database. DS2 stays unseen."""
-    mitdb = [record for record in physionet_records("mitdb") if record.name in DS1]
+    """Return MIT-BIH's DS1 and paced records, and the supraventricular database. DS2 is unseen."""
+    mitdb = [record for record in physionet_records("mitdb") if record.name not in DS2]
     return mitdb + physionet_records("svdb")
 
 
