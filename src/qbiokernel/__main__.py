@@ -1,10 +1,13 @@
 """The ``qbiokernel`` process: its standard output, and Ctrl-C from the first import on."""
 
+import atexit
+import gc
 import sys
 
 
 def run() -> None:
     """Run the command that the process's arguments name."""
+    atexit.register(gc.freeze)  # or the exit would spend 0.2 s collecting Numba's objects
     try:
         # UTF-8 whatever the code page, and buffered: an unbuffered write can stop short unseen.
         with open(1, "w", encoding="utf-8", closefd=False) as sys.stdout:
