@@ -43,8 +43,8 @@ def test_states_equal_qiskits_phase_included(qubits, reps, entanglement):
     assert_allclose(ZZEncoding(reps, entanglement, scale)(X), known, rtol=0, atol=1e-9)
 
 
-@pytest.mark.parametrize("count", [1, 300])
-def test_thin_and_thick_overlaps_equal_the_plain_product(count):
+@pytest.mark.parametrize("count", [1, 100, 300])
+def test_thin_thick_and_symmetric_overlaps_equal_the_plain_product(count):
     encoding, X = ZZEncoding(), rows(300, 4)
     states = encoding.embed(X)
     known = encoding(X[:count]).conj() @ encoding(X).T
@@ -98,9 +98,3 @@ def test_the_projected_kernel_equals_qiskits_partial_traces(encoding):
 def test_unentangled_qubits_are_projected_without_their_joint_state():
     X = rows(4, 60)
     assert_allclose(ProjectedKernel(QubitEncoding()).fit(X)(X).diagonal(), 1)
-
-
-def test_overlaps_of_a_batch_with_itself_equal_the_plain_product():
-    X = np.random.default_rng(0).normal(size=(40, 5))
-    states, amplitudes = ZZEncoding().embed(X), ZZEncoding()(X)
-    np.testing.assert_allclose(states.overlap(states), amplitudes.conj() @ amplitudes.T, atol=1e-12)
