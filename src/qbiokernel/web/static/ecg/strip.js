@@ -8,6 +8,8 @@ import { search } from "./time.js";
 const SHORTEST_S = 1;
 const POINTS_PER_PIXEL = 3;
 const LABEL_PX = 12; // the least room that a beat's letter needs
+const LINE_PX = 1.2;
+const DENSE_S = 30;
 const BEAT_PX = 3; // a second that gets less room shows no single beats
 const ENVELOPE = "#a9bccd";
 const CLICK_PX = 5; // a pointer that moves further is dragging
@@ -31,7 +33,7 @@ export class Strip {
       axes: [timeAxis(() => this.#recording?.clock), heightAxis()],
       series: [
         {},
-        { stroke: () => this.#stroke(), width: 1.2, pxAlign: 0, points: { show: false } },
+        { stroke: () => this.#stroke(), width: LINE_PX, pxAlign: 0, points: { show: false } },
       ],
       hooks: {
         drawClear: [() => this.#recording && this.#drawBehind()],
@@ -133,6 +135,8 @@ export class Strip {
       const isWide = this.span > this.whole / 20;
       const isCovered = this.#detail.start <= start && this.#detail.stop >= stop - 1e-6;
       const piece = isCovered || !isWide ? this.#detail : this.#overview;
+      // A hairline is several times as quick to draw, and a dense line shows no difference.
+      this.plot.series[1].width = this.span > DENSE_S ? 1 / devicePixelRatio : LINE_PX;
       this.plot.batch(() => {
         this.plot.setData([piece.time_s, piece.values], false);
         this.plot.setScale("x", { min: start, max: stop });
