@@ -36,7 +36,11 @@ def test_every_form_of_record_is_analysed(data, name, lead, fs, beats):
     assert beats[0] <= len(result.beats) <= beats[1]
 
 
-def test_a_stretch_across_segments_and_within_frames_equals_the_whole(data):
+@pytest.mark.parametrize("read_whole", [0, 2**20])
+def test_a_stretch_across_segments_and_within_frames_equals_the_whole(
+    data, monkeypatch, read_whole
+):
+    monkeypatch.setattr("qbiokernel.ecg.formats.wfdb_record._READ_WHOLE", read_whole)
     path = data / "ecg-files/wfdb/multi-segment/041s/041s"
     whole = wfdb.read_record(path, layout="expanded").signals.values[2]
     recording = ecg.read_recording(path)

@@ -6,7 +6,6 @@ from contextlib import suppress
 from pathlib import Path
 from typing import Any
 
-from qbiokernel.ecg.formats.wfdb_plain import plain_header
 from qbiokernel.ecg.recording import Recording, settle_rate
 from qbiokernel.errors import InputError
 from qbiokernel.outputs import PathLike
@@ -39,9 +38,7 @@ def read_recording(
     header = _wfdb_header(file)
     if header and not header.stat().st_size:
         raise InputError(f"{source} has an empty WFDB header")
-    if header and (plain := plain_header(header)):
-        recording = plain.recording(source)
-    elif header:
+    if header:
         from qbiokernel.ecg.formats.wfdb_record import read_wfdb
 
         recording = read_wfdb(header, source)
@@ -88,8 +85,6 @@ def distinct_recordings(paths: Iterable[str]) -> dict[str, list[Path]]:
 def _files_of(path: Path) -> list[Path]:
     if not (header := _wfdb_header(path)):
         return [path]
-    if plain := plain_header(header):
-        return [header, *plain.files]
     from qbiokernel.ecg.formats.wfdb_record import named_files
 
     with suppress(InputError):  # reading the record will say what is wrong

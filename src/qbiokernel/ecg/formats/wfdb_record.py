@@ -6,18 +6,22 @@ from collections.abc import Iterator
 from contextlib import contextmanager
 from dataclasses import dataclass
 from datetime import datetime, time
+from functools import cached_property
 from pathlib import Path
 from typing import Any
 
 import wfdb
 
 from qbiokernel.arrays import Floats
-from qbiokernel.ecg.formats.wfdb_plain import FILE_NAME
 from qbiokernel.ecg.recording import Lead, Recording
 from qbiokernel.errors import InputError, LimitError, QbiokernelError
 
 MAX_HEADER_BYTES = 2**22
 NO_FILE = "~"  # WFDB's name for a gap between segments, or a signal that is not stored
+_PLAIN_NAME = re.compile(r"[\w-][\w.-]*")
+_READ_WHOLE = (
+    2**20
+)  # samples: each call of wfdb parses the header anew, so a short lead is read once
 
 
 def read_wfdb(path: Path, source: str) -> Recording:
@@ -35,9 +39,9 @@ def read_wfdb(path: Path, source: str) -> Recording:
     for index, signal in enumerate(signals):
         per_frame = signal.samples_per_frame or 1
         name = (signal.name or "").strip() or f"signal {index}"
-        reader = _Channel(path, source, index, per_frame)
+        reader = _Channel(path, source, index, per_frame, (frames or 0) * per_frame)
         fs = float(header.fs * per_frame)
-        leads.append(Lead(name, signal.units or "", fs, (frames or 0) * per_frame, reader))
+        leads.append(Lead(name, signal.units or "", fs, reader.length, reader))
     return Recording(source, tuple(leads), _start(header))
 
 
@@ -66,8 +70,18 @@ class _Channel:
     source: str
     index: int
     per_frame: int
+    length: int
 
     def __call__(self, start: int, stop: int) -> Floats:
+        if self.length > _READ_WHOLE:
+            return self._read(start, stop)
+        return self._whole[start:stop].copy()
+
+    @cached_property
+    def _whole(self) -> Floats:
+        return self._read(0, self.length)
+
+    def _read(self, start: int, stop: int) -> Floats:
         first, skipped = divmod(start, self.per_frame)
         with wfdb_errors(self.source):
             record = wfdb.read_record(
@@ -103,7 +117,7 @@ def _read_header(path: Path) -> Any:
 
 def _beside(header: Path, name: str) -> Path:
     """Return the path of a file that a header names, which must lie in the header's folder."""
-    if not re.fullmatch(FILE_NAME, name):
+    if not _PLAIN_NAME.fullmatch(name):
         raise InputError(f"{header.name} names {name!r}, which is not a file in its own folder")
     path = header.with_name(name)
     if not path.is_file():
