@@ -181,6 +181,15 @@ def test_mistakes_are_named(mistake, message):
         mistake()
 
 
+def test_thousands_of_qubits_overlap_as_the_product_of_each():
+    X = np.random.default_rng(0).normal(size=(5, 2501))
+    encoding = QubitEncoding(0.02).fit(X)
+    qubits, states = encoding.qubits(X), encoding.embed(X)
+    expected = np.einsum("aqk,bqk->abq", qubits.conj(), qubits).prod(axis=2)
+    np.testing.assert_allclose(states.overlap(states), expected, atol=1e-11)
+    np.testing.assert_allclose(states.fidelity(states), np.abs(expected) ** 2, atol=1e-11)
+
+
 def test_many_qubits_have_a_kernel_but_are_not_written_out():
     X = np.random.default_rng(0).normal(size=(5, 60))
     kernel = FidelityKernel(QubitEncoding()).fit(X)

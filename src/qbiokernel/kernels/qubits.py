@@ -12,6 +12,8 @@ from qbiokernel.kernels.base import Encoding, check_columns, check_number
 from qbiokernel.kernels.explicit import tensor_product
 from qbiokernel.kernels.states import States, check_dense_size
 
+_WIDEST = 512  # columns of `turns` for one call of the loop: more would not stay in the cache
+
 
 @dataclass
 class QubitEncoding(Encoding):
@@ -97,6 +99,15 @@ class QubitStates(States):
     def _mix(self, other: Self, real: float, imaginary: float, square: float) -> Floats:
         from qbiokernel.kernels.loops import multiply_qubits
 
+        if (columns := self.turns.shape[1]) > _WIDEST:
+            z = np.ones((len(self), len(other)), complex)
+            for start in range(0, columns, _WIDEST):
+                left, right = (
+                    QubitStates(side.turns[:, start : start + _WIDEST].copy())
+                    for side in (self, other)
+                )
+                z *= left.overlap(right)
+            return real * z.real + imaginary * z.imag + square * (z.real**2 + z.imag**2)
         out = np.empty((len(self), len(other)))
         multiply_qubits(self.turns, other.turns, float(real), float(imaginary), float(square), out)
         return out
