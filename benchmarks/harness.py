@@ -25,9 +25,12 @@ def data_folder():
 
 
 def seconds(job, repeats=5):
-    """Return the shortest wall time of several calls, which leaves out compilation and noise."""
+    """Return the shortest wall time of several calls, which leaves out compilation and noise.
+
+    A quick job is repeated for a second, so that it meets a quiet moment as often as a slow one.
+    """
     times = []
-    for _ in range(repeats):
+    while len(times) < repeats or (repeats > 1 and sum(times) < 1):
         start = time.perf_counter()
         job()
         times.append(time.perf_counter() - start)

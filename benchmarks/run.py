@@ -10,7 +10,7 @@ from pathlib import Path
 SCRIPTS = {
     path.stem: path
     for path in sorted(Path(__file__).parent.glob("*.py"))
-    if path.stem not in ("harness", "run")
+    if path.stem not in ("harness", "run", "table_peer")
 }
 
 if __name__ == "__main__":

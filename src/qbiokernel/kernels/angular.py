@@ -18,6 +18,13 @@ def wrap(angles: Floats, turn: float = 2 * np.pi) -> Floats:
     return wrapped
 
 
+def _sin_and_cos(angles: Floats) -> tuple[Floats, Floats]:
+    """Take both from the tangent of the half angle, which costs less than either."""
+    tangent = np.tan(angles / 2)
+    scale = 2 / (1 + tangent * tangent)
+    return scale * tangent, scale - 1
+
+
 @dataclass
 class TorsionEncoding(Encoding):
     """Malik and Ascher's twelve features of a backbone torsion pair (φ, ψ), in radians.
@@ -32,7 +39,7 @@ class TorsionEncoding(Encoding):
     def states(self, X: Floats) -> Floats:
         check_columns(X, 2)
         phi, psi = wrap(X[:, 0]), wrap(X[:, 1])
-        sin_phi, cos_phi, sin_psi, cos_psi = np.sin(phi), np.cos(phi), np.sin(psi), np.cos(psi)
+        (sin_phi, cos_phi), (sin_psi, cos_psi) = _sin_and_cos(phi), _sin_and_cos(psi)
         features = [  # sums and doubles by the angle formulas: a product is cheaper than a sine
             sin_phi,
             cos_phi,
@@ -42,8 +49,7 @@ class TorsionEncoding(Encoding):
             cos_phi * cos_psi - sin_phi * sin_psi,  # cos(φ+ψ)
             sin_phi * cos_psi - cos_phi * sin_psi,  # sin(φ−ψ)
             cos_phi * cos_psi + sin_phi * sin_psi,  # cos(φ−ψ)
-            np.sin(phi * psi),
-            np.cos(phi * psi),
+            *_sin_and_cos(phi * psi),
             2 * sin_phi * cos_phi,  # sin 2φ
             2 * cos_psi * cos_psi - 1,  # cos 2ψ
         ]

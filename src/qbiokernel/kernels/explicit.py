@@ -84,7 +84,12 @@ class Power(ExplicitPoints):
         if self.degree == 1:
             return self.vectors
         factors, scales = _monomials(self.vectors.shape[1], self.degree)
-        return reduce(np.multiply, (self.vectors[:, columns] for columns in factors), scales)
+        columns = np.ascontiguousarray(self.vectors.T)  # so that whole columns are copied
+        features: Floats = columns[factors[0]]
+        for factor in factors[1:]:
+            features *= columns[factor]
+        features *= scales[:, None]
+        return features.T
 
     def combine(self, coefficients: Floats) -> Floats:
         if self.degree != 2:

@@ -60,7 +60,9 @@ class _KernelMachine(BaseEstimator):  # type: ignore[misc]
 
     def _checked(self, X: ArrayLike) -> Floats:
         check_is_fitted(self, "model_")
-        rows: Floats = validate_data(self, X, dtype=np.float64, reset=False)
+        rows: Floats = validate_data(
+            self, X, reset=False, skip_check_array=_is_plain(X), dtype=np.float64
+        )
         return rows
 
     def _prepare(self, X: Floats, y: Array | None, weights: Floats) -> tuple[Solver, Points]:
@@ -157,8 +159,10 @@ class KernelSVC(ClassifierMixin, _KernelMachine):  # type: ignore[misc]
     def fit(self, X: ArrayLike, y: ArrayLike, sample_weight: ArrayLike | None = None) -> Self:
         """Train on rows (n, d) with labels (n,). A row's weight multiplies its C; 0 drops it."""
         check_number("C", self.C)
-        rows, labels = validate_data(self, X, y, dtype=np.float64)
-        check_classification_targets(labels)
+        is_plain = _is_plain(X) and _is_plain_labels(y, X)
+        rows, labels = validate_data(self, X, y, skip_check_array=is_plain, dtype=np.float64)
+        if not is_plain:
+            check_classification_targets(labels)
         own_weights = _sample_weights(sample_weight, len(rows))
         self.classes_, codes, weights = weigh_classes(labels, self.class_weight, own_weights)
         solver, points = self._prepare(rows, labels, weights)
@@ -249,6 +253,20 @@ def weigh_classes(y: Array, class_weight: Any, weights: Floats) -> tuple[Array, 
             "a classifier needs two, and KernelOneClassSVM learns from one"
         )
     return classes[is_present], (np.cumsum(is_present) - 1).clip(0)[codes], weights
+
+
+def _is_plain(X: Any) -> bool:
+    """Say whether scikit-learn's checks, which cost as much as a small fit, have nothing to do."""
+    if type(X) is not np.ndarray or X.dtype != np.float64 or X.ndim != 2:
+        return False
+    return X.size > 0 and bool(np.isfinite(X).all())
+
+
+def _is_plain_labels(y: Any, X: Any) -> bool:
+    """Likewise for labels. Many distinct integers must still get the checks' warning."""
+    if type(y) is not np.ndarray or y.dtype.kind not in "biu" or y.shape != (len(X),):
+        return False
+    return int(y.max()) - int(y.min()) < 10
 
 
 def _sample_weights(sample_weight: ArrayLike | None, rows: int) -> Floats:
