@@ -3,6 +3,7 @@
 import os
 import threading
 from collections.abc import Callable, Iterator, Sequence
+from concurrent.futures import ThreadPoolExecutor
 from contextlib import contextmanager
 from functools import cache
 from typing import Any, TypeVar
@@ -24,19 +25,18 @@ def thread_count() -> int:
 
 
 def map_threads(function: Callable[[T], R], items: Sequence[T]) -> Iterator[R]:
-    """Yield ``function(item)`` in order. Only the outermost of nested calls starts threads."""
-    workers = min(thread_count(), len(items))
-    if workers <= 1 or hasattr(_this_thread, "is_worker"):
+    """Yield ``function(item)`` in order. Only the outermost of nested calls uses threads."""
+    if len(items) <= 1 or hasattr(_this_thread, "is_worker") or (workers := thread_count()) == 1:
         yield from map(function, items)
-        return
-    from concurrent.futures import ThreadPoolExecutor
+    else:
+        with serial_blas():
+            yield from _pool(workers, os.getpid()).map(function, items)
 
-    pool = ThreadPoolExecutor(workers, initializer=lambda: setattr(_this_thread, "is_worker", True))
-    with serial_blas():
-        try:
-            yield from pool.map(function, items)
-        finally:
-            pool.shutdown(cancel_futures=True)
+
+@cache
+def _pool(workers: int, process: int) -> ThreadPoolExecutor:
+    """New threads take milliseconds to spread over the cores, so each process keeps its own."""
+    return ThreadPoolExecutor(workers, initializer=lambda: setattr(_this_thread, "is_worker", True))
 
 
 @contextmanager

@@ -16,8 +16,9 @@ import numpy as np
 
 from qbiokernel.arrays import Array, Floats, Ints
 from qbiokernel.kernels.points import Expansion, Points
-from qbiokernel.threads import slices
+from qbiokernel.threads import map_threads, slices
 
+_TASK = 2**15  # rows for a thread at a time
 _PIECE = 2**17  # feature values made at a time
 
 
@@ -40,10 +41,18 @@ class ExplicitPoints(Points):
 
     def combine(self, coefficients: Floats) -> Floats:
         """Return the weights w = Σᵢ coefficients[i] Φ(self[i]), of shape (rank,)."""
-        return sum((coefficients[i] @ self[i].features() for i in self._pieces()), np.zeros(1))
+        parts = map_threads(lambda i: self[i]._combine(coefficients[i]), slices(len(self), _TASK))
+        return sum(parts, np.zeros(1))
 
     def project(self, weights: Floats) -> Floats:
         """Return ⟨Φ, weights⟩ for each row."""
+        parts = map_threads(lambda i: self[i]._project(weights), slices(len(self), _TASK))
+        return np.concatenate(list(parts))
+
+    def _combine(self, coefficients: Floats) -> Floats:
+        return sum((coefficients[i] @ self[i].features() for i in self._pieces()), np.zeros(1))
+
+    def _project(self, weights: Floats) -> Floats:
         return np.concatenate([self[i].features() @ weights for i in self._pieces()])
 
     def expansion(self, coefficients: Floats) -> Expansion:
@@ -91,16 +100,16 @@ class Power(ExplicitPoints):
         features *= scales[:, None]
         return features.T
 
-    def combine(self, coefficients: Floats) -> Floats:
+    def _combine(self, coefficients: Floats) -> Floats:
         if self.degree != 2:
-            return super().combine(coefficients)
+            return super()._combine(coefficients)
         (i, j), scales = _monomials(self.vectors.shape[1], 2)
         weights: Floats = scales * ((self.vectors.T * coefficients) @ self.vectors)[i, j]
         return weights
 
-    def project(self, weights: Floats) -> Floats:
+    def _project(self, weights: Floats) -> Floats:
         if self.degree != 2:
-            return super().project(weights)
+            return super()._project(weights)
         (i, j), scales = _monomials(self.vectors.shape[1], 2)
         form = np.zeros((self.vectors.shape[1],) * 2)
         form[i, j] = scales * weights
@@ -132,14 +141,14 @@ class Product(ExplicitPoints):
     def features(self) -> Floats:
         return tensor_product(self.factors)
 
-    def combine(self, coefficients: Floats) -> Floats:
+    def _combine(self, coefficients: Floats) -> Floats:
         if self.factors.shape[1] != 2:
-            return super().combine(coefficients)
+            return super()._combine(coefficients)
         return ((self.factors[:, 1].T * coefficients) @ self.factors[:, 0]).ravel()
 
-    def project(self, weights: Floats) -> Floats:
+    def _project(self, weights: Floats) -> Floats:
         if self.factors.shape[1] != 2:
-            return super().project(weights)
+            return super()._project(weights)
         form = weights.reshape(self.factors.shape[2], -1)
         return _bilinear(self.factors[:, 1], form, self.factors[:, 0])
 
