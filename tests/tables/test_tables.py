@@ -259,3 +259,9 @@ def test_a_panic_of_the_parquet_reader_becomes_one_line(monkeypatch):
     monkeypatch.setattr(pl, "scan_parquet", panic)  # which damage causes one varies by version
     with pytest.raises(InputError, match="damaged"):
         open_table(b"PAR1")
+
+
+def test_a_spoiled_first_row_is_reported_and_not_taken_for_the_header():
+    table = open_table(b"sample,label\nabout 124,N\n400,N\n700,V\n1000,N\n", "beats.csv")
+    with pytest.raises(InputError, match=r"line 2.*about 124"):
+        table.numbers("sample")

@@ -107,7 +107,8 @@ class QubitStates(States):
                     for side in (self, other)
                 )
                 z *= left.overlap(right)
-            return real * z.real + imaginary * z.imag + square * (z.real**2 + z.imag**2)
+            mixed: Floats = real * z.real + imaginary * z.imag + square * np.abs(z) ** 2
+            return mixed
         out = np.empty((len(self), len(other)))
         multiply_qubits(self.turns, other.turns, float(real), float(imaginary), float(square), out)
         return out

@@ -25,7 +25,7 @@ def guess_miss(
     """Return target − f, for an f that misplaces few but the `rows` nearest their margin."""
     if start is None:
         weights = points.combine(problem.total * problem.width / problem.width.sum())
-        miss = problem.target - points.project(weights)
+        miss: Floats = problem.target - points.project(weights)
         bias = float(miss.mean())
         miss -= bias
         band = 4 * np.abs(miss).max()

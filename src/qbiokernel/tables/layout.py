@@ -140,8 +140,11 @@ def _find_header(
             return False
         return 2 * len(row.filled) >= width
 
-    def merit(row: Row) -> tuple[bool, int]:
-        return not any(map(is_number, row.filled)), min(len(set(row.filled)), width)
+    def merit(row: Row) -> tuple[bool, int, bool]:
+        # A row with a word of the data in its place is likelier to be spoiled data than names.
+        words = {(i, cell) for i, cell in enumerate(row.cells) if is_word(cell)}
+        is_new = all(words.isdisjoint(enumerate(data.cells)) for data in rows[start : start + 20])
+        return not any(map(is_number, row.filled)), min(len(set(row.filled)), width), is_new
 
     def has_expected(row: Row) -> bool:
         return all(any(fold(name) in name_keys(cell) for cell in names(row)) for name in expect)
