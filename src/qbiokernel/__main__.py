@@ -7,7 +7,10 @@ import sys
 
 def run() -> None:
     """Run the command that the process's arguments name."""
-    atexit.register(gc.freeze)  # or the exit would spend 0.2 s collecting Numba's objects
+    # Full collections of the imported modules' objects, during the imports and at the exit,
+    # would take a third of a short run.
+    gc.set_threshold(2000, 10, 100)
+    atexit.register(gc.freeze)
     try:
         # UTF-8 whatever the code page, and buffered: an unbuffered write can stop short unseen.
         with open(1, "w", encoding="utf-8", closefd=False) as sys.stdout:

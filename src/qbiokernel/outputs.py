@@ -3,6 +3,7 @@
 from __future__ import annotations
 
 import os
+import re
 import shutil
 import tempfile
 from collections.abc import Iterable, Iterator
@@ -62,13 +63,11 @@ def csv_text(frame: pl.DataFrame, *, header: bool = True) -> str:
     """Return a table as CSV, with ``'`` before any text that a spreadsheet would run."""
     import polars as pl
 
-    def inert(text: pl.Expr) -> pl.Expr:
-        return text.cast(pl.String).str.replace(_FORMULA, "'${0}")
-
-    names = pl.DataFrame({"name": frame.columns}).select(inert(pl.col("name"))).to_series()
-    frame = frame.with_columns(inert(pl.selectors.string(include_categorical=True)))
-    frame = frame.with_columns(pl.selectors.float().fill_nan(None))
-    frame.columns = names.to_list()
+    frame = frame.with_columns(
+        pl.selectors.string(include_categorical=True).cast(str).str.replace(_FORMULA, "'${0}"),
+        pl.selectors.float().fill_nan(None),
+    )
+    frame.columns = [re.sub(_FORMULA, r"'\g<0>", name) for name in frame.columns]
     return frame.write_csv(include_header=header)
 
 
