@@ -16,6 +16,7 @@ from qbiokernel.svm.problem import Problem, Solution
 
 MIN_BLOCK = 256
 MAX_BLOCK = 2048  # a power of two; its Gram matrix, 32 MB, is the largest array that we make
+_WHOLE = 2 * MIN_BLOCK  # up to this many rows, one Gram matrix costs less than several blocks
 _BLOCK_PROGRESS = 0.1  # a block is left once its violation is this share of the whole problem's
 _STEPS_PER_ROW = 100  # or after this many steps, as the other rows have by then fallen behind
 
@@ -56,6 +57,9 @@ class _Descent:
                 self.run(subset, problem[rows], moved, local)
                 residual[rows] = local
                 residual[others] -= _product(subset, moved - beta[rows], points[others])
+            elif len(beta) <= _WHOLE:
+                self._optimise_block(points, problem, beta, residual, goal=0)
+                continue
             else:
                 free = problem.is_free(beta)
                 size = min(max(2 * int(free.sum()), MIN_BLOCK), MAX_BLOCK)
@@ -90,6 +94,8 @@ def _next_block(rising: Floats, falling: Floats, kept: Ints, size: int) -> Ints:
 def _product(terms: Points, coefficients: Floats, points: Points) -> Floats:
     """Return Σᵢ coefficients[i] k(terms[i], x) for each x of `points`."""
     used = np.flatnonzero(coefficients)
+    if len(used) == 0:
+        return np.zeros(len(points))
     return terms[used].expansion(coefficients[used, None])(points)[:, 0]
 
 
