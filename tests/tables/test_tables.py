@@ -149,6 +149,7 @@ def test_a_dash_is_missing_among_numbers_but_a_category_among_texts():
         (b"x,y\n1.5,2\n3,4\n5,6,7\n", "line 4 has 3 cells"),
         (b'x,y\n1,"a\n2,b\n3,c\n4,d\n5,e"\n6,f\n7,g\n', "line 2: a quote"),
         (b"id,x\na,1\nb,2\nTotal,3\n", "line 4: 'Total' starts a summary"),
+        (b"x,y,z\n1,2,3\n4,5,6\n7,8", "cut short: it ends in line 4, after 2 of 3"),
         ("x,y\n1,é\n".encode("cp1252"), "not UTF-8"),
         (gzip.compress(b"x\n" + b"1\n" * 99)[:-9], "cut short"),
         (b"PAR1 and no more", "cannot read"),
@@ -158,6 +159,21 @@ def test_a_dash_is_missing_among_numbers_but_a_category_among_texts():
 def test_a_fault_is_named_with_its_place(content, message):
     with pytest.raises(InputError, match=message):
         open_table(content).numbers("x")
+
+
+@pytest.mark.parametrize(
+    "content",
+    [
+        b"x,y,note\n1,2,a\n3,4,b\n5,6\n",
+        b"x,y,note\n1,2,a\n3,4\n5,6",
+        b"x,y,note\n1,2,a\n3,4,b\n5,6,",
+        b'x,y,note\n1,2,a\n3,4,b\n5,6,"two\nlines"',
+        b"x,y,note\n1,2,a\n3,4,b\n5,6,c\n# the end",
+        b"x,y,note\n1,2,a\n3,4,b\n5,6,c\n  ",
+    ],
+)
+def test_a_whole_file_is_not_taken_for_one_cut_short(content):
+    assert_array_equal(open_table(content).numbers("x", "y"), [[1, 3, 5], [2, 4, 6]])
 
 
 @pytest.mark.parametrize(("decimal", "value"), [(",", 1.234), (".", 1234)])

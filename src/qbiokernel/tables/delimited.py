@@ -12,7 +12,7 @@ import polars as pl
 
 from qbiokernel.errors import InputError, LimitError
 from qbiokernel.tables.layout import Layout
-from qbiokernel.tables.rows import LINE, SPACES, Row, is_comment, split_rows
+from qbiokernel.tables.rows import LINE, SAMPLE_ROWS, SPACES, Row, is_comment, split_rows
 
 BLOCK_CHARACTERS = 1 << 22
 MAX_LINE_CHARACTERS = 1 << 22
@@ -48,6 +48,9 @@ def read_blocks(
     length = BLOCK_CHARACTERS * min(1 + len(layout.columns) // 1000, 32)
     block = _next_block(stream, name, length)
     while block:
+        if not block.endswith("\n"):
+            _refuse_cut_row(block, name, layout, line)
+            block += "\n"
         frame, count = _split(block, name, layout, line, columns, plain_numbers)
         yield frame
         last, block = block, _next_block(stream, name, length)
@@ -101,7 +104,7 @@ def _next_block(stream: TextIO, name: str, length: int) -> str:
             block += (line := read_line(stream, name))
             if line.count('"') % 2:
                 break
-    return block if not block or block.endswith("\n") else block + "\n"
+    return block
 
 
 def _split_quickly(
@@ -168,6 +171,22 @@ def _split_carefully(
     }
     frame = pl.DataFrame(cells, schema=dict.fromkeys(layout.columns, pl.String))
     return frame.with_columns(pl.Series(LINE, [row.line for row in kept], pl.UInt32))
+
+
+def _refuse_cut_row(block: str, name: str, layout: Layout, first_line: int) -> None:
+    """Refuse a short last row with no line end, unless the rows above leave out cells too."""
+    lines = block.rsplit("\n", SAMPLE_ROWS)[-SAMPLE_ROWS:]
+    *above, last = (next(split_rows([line], layout.separator)) for line in lines)
+    width = len(layout.columns)
+    if len(last.cells) >= width or not last.filled or is_comment(last, width):
+        return
+    ends_long_cell = lines[-1].count('"') % 2
+    if not ends_long_cell and all(len(row.cells) >= width for row in above if row.filled):
+        line = first_line + block.count("\n")
+        raise InputError(
+            f"{name} looks cut short: it ends in line {line}, after {len(last.cells)} of "
+            f"{width} cells. Copy or export it again, or delete that line"
+        )
 
 
 def _refuse_totals(block: str, name: str, layout: Layout, first_line: int) -> None:
