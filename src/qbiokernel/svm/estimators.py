@@ -21,7 +21,14 @@ from qbiokernel.kernels.points import Points
 from qbiokernel.svm.calibration import fit_temperature, held_out_scores
 from qbiokernel.svm.models import Classifier, Detector
 from qbiokernel.svm.precomputed import FunctionKernel, PrecomputedKernel
-from qbiokernel.svm.training import Method, Solver, Trained, train_classes, train_one_class
+from qbiokernel.svm.training import (
+    Method,
+    Solver,
+    Trained,
+    check_nu,
+    train_classes,
+    train_one_class,
+)
 
 KernelLike = Kernel | str | Callable[[Floats, Floats], Floats]
 
@@ -221,9 +228,7 @@ class KernelOneClassSVM(OutlierMixin, _KernelMachine):  # type: ignore[misc]
 
     def fit(self, X: ArrayLike, y: Any = None, sample_weight: ArrayLike | None = None) -> Self:
         """Train on normal rows of shape (n, d). `y` is ignored."""
-        check_number("nu", self.nu)
-        if self.nu > 1:
-            raise InputError(f"nu is a share of the rows, at most 1, not {self.nu}")
+        check_nu(self.nu)
         rows = validate_data(self, X, dtype=np.float64)
         weights = _sample_weights(sample_weight, len(rows))
         solver, points = self._prepare(rows, None, weights)

@@ -94,3 +94,7 @@ class Solution:
     bias: float
     steps: int
     converged: bool
+
+    def scaled_to(self, problem: Problem) -> Floats:
+        """Return β for the same rows with another C: most that were on a bound stay on it."""
+        return self.beta / self.problem.width * problem.width

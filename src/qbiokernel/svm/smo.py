@@ -25,9 +25,10 @@ def solve_smo(
     points: Points, problem: Problem, tol: float, max_steps: int, start: Solution | None = None
 ) -> Solution:
     """Solve `problem` in at most `max_steps` updates of a pair. `start` solves it for another C."""
+    known: Floats
     known, sums = np.zeros((2, len(problem)))  # a β, and Kβ
-    if start is not None:  # most rows that were on a bound stay on it
-        known = start.beta / start.problem.width * problem.width
+    if start is not None:
+        known = start.scaled_to(problem)
         sums = (problem.target - start.residual) * (problem.width[0] / start.problem.width[0])
     beta = problem.feasible(known)
     residual = problem.target - sums - _product(points, beta - known, points)

@@ -11,10 +11,9 @@ from typing import Self
 import numpy as np
 
 from qbiokernel.arrays import Floats, Ints
-from qbiokernel.kernels.explicit import ExplicitPoints
 from qbiokernel.kernels.points import Expansion, Points
 from qbiokernel.svm.problem import Problem, Solution
-from qbiokernel.svm.training import MAX_AUTO_RANK, Solver
+from qbiokernel.svm.training import Solver
 
 MAX_ROWS = 2048  # the most that the compiled loop takes
 _MAX_LOW_RANK_ROWS = 1000  # with more, the low-rank solver is the faster
@@ -24,12 +23,12 @@ _STEPS_PER_ROW = 50  # past this, as for a linear kernel at a large C, the usual
 
 def tabulate(train: Points, test: Points) -> tuple[Solver, Points, Points]:
     """Return a solver and the points for it: with all their values looked up, if they are few."""
-    is_low_rank = isinstance(train, ExplicitPoints) and train.rank <= MAX_AUTO_RANK
+    usual = Solver()
     if (
-        len(train) > (_MAX_LOW_RANK_ROWS if is_low_rank else MAX_ROWS)
+        len(train) > (_MAX_LOW_RANK_ROWS if usual.is_low_rank(train) else MAX_ROWS)
         or len(train) * len(test) > _MAX_TEST_VALUES
     ):
-        return Solver(), train, test
+        return usual, train, test
     own, other = (_Tabulated(p, train.large_gram(p), np.arange(len(p))) for p in (train, test))
     return _WholeSolver(), own, other
 
@@ -61,11 +60,11 @@ class _WholeSolver(Solver):
 
         assert isinstance(points, _Tabulated)
         if start is None:
-            beta = np.zeros(len(problem))
+            beta: Floats = np.zeros(len(problem))
         elif (np.abs(start.beta) < start.problem.width).all():
             return start  # C held no row back, so a larger one changes nothing
         else:
-            beta = start.beta / start.problem.width * problem.width
+            beta = start.scaled_to(problem)
         gram, budget = points.own_gram, _STEPS_PER_ROW * len(problem)
         residual = problem.target - gram @ beta
         bounds = problem.lower, problem.upper

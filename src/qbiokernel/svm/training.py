@@ -43,12 +43,12 @@ class Solver:
 
     def prepare(self, points: Points) -> Points:
         """Return the points to solve on. Problems on their subsets then share kernel work."""
-        return points if self._is_low_rank(points) else cached(points, self.cache_size)
+        return points if self.is_low_rank(points) else cached(points, self.cache_size)
 
     def solve(self, points: Points, problem: Problem, start: Solution | None = None) -> Solution:
         """Solve one problem, helped by `start`, its solution for another C."""
         with serial_blas(), np.errstate(all="ignore"):  # overflow is reported once, below
-            if isinstance(points, ExplicitPoints) and self._is_low_rank(points):
+            if isinstance(points, ExplicitPoints) and self.is_low_rank(points):
                 start = solve_low_rank(points, problem, self.tol, start)
                 if start.converged:
                     return start  # otherwise rounding stopped it short, and SMO finishes
@@ -60,7 +60,8 @@ class Solver:
             raise InputError("the kernel's values are NaN or overflow: scale the features")
         return solution
 
-    def _is_low_rank(self, points: Points) -> bool:
+    def is_low_rank(self, points: Points) -> bool:
+        """Say whether these points get the low-rank solver."""
         rank = points.rank if isinstance(points, ExplicitPoints) else np.inf
         if self.method == "lowrank" and rank > MAX_RANK:
             raise InputError(
@@ -112,6 +113,13 @@ def train_classes(
         decision = Decision(dual[:, support], np.array(biases), counts)
         trained.append(Trained(support, decision, np.array(steps), all(converged)))
     return trained
+
+
+def check_nu(nu: float) -> None:
+    """Raise unless `nu` is a share of the rows."""
+    check_number("nu", nu)
+    if nu > 1:
+        raise InputError(f"nu is a share of the rows, at most 1, not {nu}")
 
 
 def train_one_class(solver: Solver, points: Points, weights: Floats, nu: float) -> Trained:

@@ -6,10 +6,9 @@ from typing import Any
 import numpy as np
 
 from qbiokernel.errors import InputError
-from qbiokernel.kernels.base import check_number
 from qbiokernel.svm.calibration import fit_temperature
 from qbiokernel.svm.models import Classifier, Detector
-from qbiokernel.svm.training import Solver, train_classes, train_one_class
+from qbiokernel.svm.training import Solver, check_nu, train_classes, train_one_class
 from qbiokernel.table.candidates import DEFAULT_QUBITS, Candidate, candidates, kernel_names
 from qbiokernel.table.dataset import Dataset, Source, read_dataset
 from qbiokernel.table.folds import sample, split
@@ -50,9 +49,7 @@ def fit(
         The share of the training rows that a detector may flag.
     """
     names, search = kernel_names(kernel), Search(metric, qubits, FOLDS, TUNING_ROWS, seed)
-    check_number("nu", nu)
-    if nu > 1:
-        raise InputError(f"nu is a share of the rows, at most 1, not {nu}")
+    check_nu(nu)
     data = read_dataset(source, label, group, ignore, keep, categorical)
     preparation = Preparation.learn(data.cells)
     tuned = None if label is None else best(search.tune(data, names))

@@ -176,12 +176,12 @@ def _split_carefully(
 def _refuse_cut_row(block: str, name: str, layout: Layout, first_line: int) -> None:
     """Refuse a short last row with no line end, unless the rows above leave out cells too."""
     lines = block.rsplit("\n", SAMPLE_ROWS)[-SAMPLE_ROWS:]
-    *above, last = (next(split_rows([line], layout.separator)) for line in lines)
-    width = len(layout.columns)
+    upwards = (next(split_rows([line], layout.separator)) for line in reversed(lines))
+    last, width = next(upwards), len(layout.columns)
     if len(last.cells) >= width or not last.filled or is_comment(last, width):
         return
     ends_long_cell = lines[-1].count('"') % 2
-    if not ends_long_cell and all(len(row.cells) >= width for row in above if row.filled):
+    if not ends_long_cell and all(len(row.cells) >= width for row in upwards if row.filled):
         line = first_line + block.count("\n")
         raise InputError(
             f"{name} looks cut short: it ends in line {line}, after {len(last.cells)} of "

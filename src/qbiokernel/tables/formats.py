@@ -102,14 +102,15 @@ def read_sheets(source: Source, name: str, sheet: str | None, max_bytes: int) ->
 
     limit = min(max_bytes, MAX_WORKBOOK_BYTES)
     with open_bytes(source, name) as stream:
-        if signature(source, name) == ZIP:
-            size = sum(part.file_size for part in zipfile.ZipFile(stream).infolist())
+        archive = zipfile.ZipFile(stream) if signature(source, name) == ZIP else None
+        if archive:
+            size = sum(part.file_size for part in archive.infolist())
         else:
             size = stream.seek(0, io.SEEK_END)
         if size > limit:
             raise LimitError(f"{name} unpacks to over {limit:,} bytes: save it as CSV or Parquet")
-        if signature(source, name) == ZIP:
-            _check_extents(zipfile.ZipFile(stream), name)
+        if archive:
+            _check_extents(archive, name)
         stream.seek(0)
         content = stream.read()
     try:

@@ -19,9 +19,8 @@ from qbiokernel.errors import InputError, LimitError, QbiokernelError
 MAX_HEADER_BYTES = 2**22
 NO_FILE = "~"  # WFDB's name for a gap between segments, or a signal that is not stored
 _PLAIN_NAME = re.compile(r"[\w-][\w.-]*")
-_READ_WHOLE = (
-    2**20
-)  # samples: each call of wfdb parses the header anew, so a short lead is read once
+# Each call of wfdb parses the header anew, so a lead of up to this many samples is read once.
+_READ_WHOLE = 2**20
 
 
 def read_wfdb(path: Path, source: str) -> Recording:
