@@ -99,7 +99,7 @@ def test_files_that_are_not_one_whole_recording_are_refused(api, wfdb_files, bar
         ([dat], "send its .hea file"),
         ([header], "needs the file night.dat"),
         ([header, dat, dat], "given twice"),
-        ([header, ("file", ("night.dat", dat[1][1][:1000]))], "not a whole, valid WFDB"),
+        ([header, ("file", ("night.dat", dat[1][1][:1000]))], "The file ends early"),
         ([("file", (name, bare_csv)) for name in ("a.csv", "b.csv")], "not one recording"),
     ]:
         response = api.post("ecg", files=files)

@@ -56,6 +56,11 @@ def test_a_file_cut_short_is_refused(tmp_path, content, size):
         analyzed(tmp_path, content[:size])
 
 
+def test_an_empty_file_is_refused(tmp_path):
+    with pytest.raises(InputError, match="is empty"):
+        analyzed(tmp_path, b"")
+
+
 def test_of_an_eeg_with_two_ecg_signals_the_readable_one_is_taken(data):
     result = ecg.analyze(data / "ecg-files/nihon_kohden_eeg_with_ecg.edf")
     assert (result.lead.name, len(result.beats)) == ("ECG ECG2", 9)
