@@ -1,4 +1,4 @@
-"""The very first run after installing: each job with nothing in Numba's cache, and then again."""
+"""The very first run after installing: each job with no byte code or compiled loop, then again."""
 
 import harness  # isort: skip
 
@@ -16,6 +16,7 @@ X = np.random.default_rng(0).normal(size=(300, 11))
 qbiokernel.KernelSVC(kernels.AngleDistanceKernel()).fit(X, X[:, 0] > 0).predict(X)
 """
 
+os.environ.pop("PYTHONDONTWRITEBYTECODE", None)
 with tempfile.TemporaryDirectory() as scratch:
     X, y = load_iris(return_X_y=True)
     pl.DataFrame(X).with_columns(y=y).write_csv(table := Path(scratch, "iris.csv"))
@@ -26,7 +27,7 @@ with tempfile.TemporaryDirectory() as scratch:
         "KernelSVC": [sys.executable, "-c", FIT],
     }
     for job, command in jobs.items():
-        os.environ["NUMBA_CACHE_DIR"] = str(Path(scratch, job))
+        os.environ["PYTHONPYCACHEPREFIX"] = os.environ["NUMBA_CACHE_DIR"] = str(Path(scratch, job))
         first_s, later_s = (harness.process(*command)[0] for _ in range(2))
         harness.report_limit(f"{job}, first run (later ones {later_s:.2g} s)", first_s, "s", 15)
 harness.finish()
